@@ -60,7 +60,7 @@ LOSSLESS = {
     "zero-length.wav": wav_with(lambda wav: wav[:4] + bytes(4) + wav[8:40] + bytes(4) + wav[44:]),
 }
 LOSSY = {
-    "lame.mp3": with_ffmpeg("mp3", "mp3", 44100),
+    "lame.mp3": with_soundfile("MP3", rate=44100),
     "vorbis.ogg": with_soundfile("OGG", "VORBIS", 44100),
     "opus.ogg": with_ffmpeg("ogg", "libopus", 48000),
     "opus.webm": with_ffmpeg("webm", "libopus", 48000),

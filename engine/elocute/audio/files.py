@@ -39,11 +39,11 @@ def read_speech(path: StrPath) -> Floats:
 
 
 def _decode(file: BinaryIO) -> tuple[Floats, int]:
-    with av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace") as container:
-        if not container.streams.audio or container.streams.audio[0].codec_context is None:
+    with av.open(file, "r", container_options=_OPTIONS) as container:
+        if not container.streams.audio or container.streams.audio[0].cctx is None:
             raise AudioError("it has no sound track that can be decoded")
         stream = container.streams.audio[0]
-        rate = check_rate(stream.rate)
+        rate = check_rate(stream.cctx.sample_rate)
         converter = av.AudioResampler("flt", frame_size=_FRAME_SAMPLES)
         pieces, length, shapes = [], 0, set()
         for frame in container.decode(stream):
