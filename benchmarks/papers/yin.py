@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import partial
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -133,6 +134,17 @@ def _doubts(hearing: Hearing) -> list[float]:
     return doubts
 
 
+class Change(NamedTuple):
+    """A relative change in EER, and its 95% interval over speakers."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return "{:+.0%} ({:+.0%} to {:+.0%})".format(*self)
+
+
 class Trials:
     """Every phone of the evaluation set, in order."""
 
@@ -171,16 +183,14 @@ class Trials:
             for inputs in (context, np.hstack([context, _indicators(self.speakers)]))
         ]
 
-    def change(self, before: Sequence[float], after: Sequence[float]) -> str:
-        """The relative change in EER, and its 95% interval over speakers."""
-
+    def change(self, before: Sequence[float], after: Sequence[float]) -> Change:
         def relative(old: Doubles, new: Doubles, wrong: Doubles) -> float:
             return equal_error(new, wrong) / equal_error(old, wrong) - 1
 
         tally = Tally()
         for speaker, *values in zip(self.speakers, before, after, self.wrong, strict=True):
             tally.add("change", relative, Speaker(speaker), *values)
-        return "{:+.0%} ({:+.0%} to {:+.0%})".format(*tally.figures()["change"])
+        return Change(*tally.figures()["change"])
 
 
 def _indicators(values: np.ndarray) -> np.ndarray:
@@ -214,7 +224,7 @@ def write(bench: Bench, page: Page) -> None:
     ])  # fmt: skip
     page.table("profiles", ["Pack", "Profile", "EER of `p_wrong`", "Change", "Change for the posteriors"], [
         [f"`{name}`", how, percent(trials.eer(own["p_wrong"])),
-         *(trials.change(scores[name][NONE][m], own[m]) if how != NONE else ""
+         *(str(trials.change(scores[name][NONE][m], own[m])) if how != NONE else ""
            for m in ("p_wrong", "bigram"))]
         for name in bench.packs for how, own in scores[name].items()
     ])  # fmt: skip
@@ -250,9 +260,9 @@ def _findings(
 ) -> list[list[str]]:
     def lowers(claim: str, before: list[float], after: list[float]) -> list[str]:
         change = trials.change(before, after)
-        if "(-" in change and "to +" in change:  # The interval holds zero.
-            return [claim, "unclear", change]
-        return finding(claim, trials.eer(after) < trials.eer(before), change)
+        if change.low <= 0 <= change.high:
+            return [claim, "unclear", str(change)]
+        return finding(claim, change.value < 0, str(change))
 
     adaptations = (
         "Task adaptation lowers EER (−17%)",

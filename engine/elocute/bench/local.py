@@ -1,4 +1,4 @@
-"""A server of the harness's own: one worker, on a core to itself where the system allows that."""
+"""A server of one's own: one worker, pinned to a core of its own where the system allows that."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from elocute.base.errors import ElocuteError
+from elocute.session.pack import find_pack
 
 
 class LocalServer(NamedTuple):
@@ -19,7 +20,8 @@ class LocalServer(NamedTuple):
 
 
 @contextmanager
-def local_server(model: str) -> Iterator[LocalServer]:
+def local_server(model: str, pin: bool = True) -> Iterator[LocalServer]:
+    find_pack(model)  # A wrong name is one error, and not the server's and then ours.
     command = [
         sys.executable,
         "-m",
@@ -32,7 +34,7 @@ def local_server(model: str) -> Iterator[LocalServer]:
         "--model",
         model,
     ]
-    cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
+    cores = os.sched_getaffinity(0) if pin and sys.platform == "linux" else set()
     pinned = len(cores) > 1
     if pinned:
         os.sched_setaffinity(0, {max(cores)})  # A child inherits it.

@@ -7,6 +7,7 @@ from importlib import import_module
 from io import TextIOWrapper
 
 from elocute.base.errors import ElocuteError
+from elocute.base.printable import printable
 
 COMMANDS = {
     "check": "check a recording against its text",
@@ -49,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.run(args) or 0
     except (ElocuteError, OSError) as error:
-        print("elocute:", "".join(c if c.isprintable() else " " for c in str(error)), file=sys.stderr)
+        print("elocute:", printable(str(error)), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from elocute.base.errors import ElocuteError, ManifestError, OptionError
+from elocute.base.printable import printable
 from elocute.cli.options import add_model
 from elocute.cli.progress import Progress
-from elocute.cli.table import printable
 from elocute.corpus.manifest import read_manifest
 from elocute.corpus.utterance import Utterance
 from elocute.learning.listening import Listener

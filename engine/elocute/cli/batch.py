@@ -9,8 +9,8 @@ from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 
 from elocute.base.errors import ElocuteError
+from elocute.base.printable import printable
 from elocute.cli.progress import Progress
-from elocute.cli.table import printable
 from elocute.corpus.manifest import read_manifest
 from elocute.corpus.utterance import Utterance
 from elocute.session.options import Options

@@ -1,11 +1,10 @@
 """`elocute demo`: start a server, and read it the bundled sample at the pace of speech."""
 
 import asyncio
-import signal
-import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from importlib.resources import as_file, files
 from time import monotonic
 
@@ -14,6 +13,7 @@ from rich.text import Text
 
 from elocute.audio.files import read_audio
 from elocute.base.arrays import Floats
+from elocute.bench.local import local_server
 from elocute.cli.options import add_model
 from elocute.cli.table import summary, word_cells
 from elocute.client import Client
@@ -26,22 +26,12 @@ def configure(parser: ArgumentParser) -> None:
     add_model(parser)
 
 
-def run(args: Namespace) -> int:
-    command = [sys.executable, "-m", "elocute", "serve", "--port", "0", "--quiet", "--model", args.model]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            if not (server.stdout and (announcement := server.stdout.readline())):
-                return server.wait()
-            url = announcement.split()[-1]
-            print(announcement, end="")
-            asyncio.run(_read_sample(url))
-            if sys.stdin.isatty() and sys.stdout.isatty():
-                input(f"\nThe tutor is at {url} for you to try. Press Enter to stop. ")
-            return 0
-        except EOFError:
-            return 0
-        finally:
-            server.send_signal(signal.SIGTERM)
+def run(args: Namespace) -> None:
+    with local_server(args.model, pin=False) as server, suppress(EOFError):
+        print(f"Elocute is serving at {server.url}")
+        asyncio.run(_read_sample(server.url))
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            input(f"\nThe tutor is at {server.url} for you to try. Press Enter to stop. ")
 
 
 async def _read_sample(url: str) -> None:

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 
 from elocute.base.errors import OptionError
+from elocute.base.printable import printable
 from elocute.cli.options import add_model, add_session_options, session_options
 from elocute.cli.progress import Progress
-from elocute.cli.table import printable
 from elocute.evaluation.conditions import read_noises
 from elocute.evaluation.marker import Marker
 from elocute.evaluation.run import Plan, evaluate

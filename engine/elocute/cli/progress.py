@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress as Bar
 
 from elocute.base.errors import ElocuteError
-from elocute.cli.table import printable
+from elocute.base.printable import printable
 from elocute.corpus.utterance import Utterance
 
 T = TypeVar("T")

@@ -6,14 +6,11 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
+from elocute.base.printable import printable
+
 Fields = Mapping[str, Any]
 
 _COLOURS = {"correct": "green", "unsure": "yellow", "omitted": "magenta"}
-
-
-def printable(text: str) -> str:
-    """Without the control characters through which a prompt could command the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def word_cells(word: Fields) -> tuple[Text, Text, Text, Text, Text]:
