@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from elocute.audio.frontend import FRAME_SECONDS, FeatureConfig
+from elocute.audio.frontend import FRAME_SECONDS, SHIFT, FeatureConfig
 from elocute.base.arrays import Floats, Shorts
 
 
@@ -49,6 +49,18 @@ class AcousticModel(ABC):
     def score(self, streams: Sequence[Any], features: Sequence[Floats]) -> list[Floats]:
         """Advance each stream by its own rows (at least a block; the counts may differ). C-contiguous."""
 
+    @property
+    def head_frames(self) -> int:
+        """How often a stream's first row is repeated, so that each block ends by a multiple of its length.
+
+        Clients send round lengths, and a block that needed one sample more would wait for a whole message.
+        """
+        return -(-self.features.lag_samples // SHIFT) % self.block_frames
+
+    def open(self, features: Floats) -> Floats:
+        """A stream's first rows, after the head."""
+        return np.concatenate([features[:1].repeat(self.head_frames, 0), features])
+
     def pad(self, features: Floats, last_row: Floats) -> Floats:
         """A stream's last rows, lengthened to whole blocks that bring out the scores of all of them."""
         extra = self.delay_frames + -(len(features) + self.delay_frames) % self.block_frames
@@ -58,8 +70,8 @@ class AcousticModel(ABC):
         """The scores of a whole recording, row t describing frame t."""
         if not len(features):
             return np.empty((0, self.width), np.float32)
-        [scores] = self.score([self.start(transform)], [self.pad(features, features[-1])])
-        return scores[self.delay_frames : self.delay_frames + len(features)]
+        [scores] = self.score([self.start(transform)], [self.pad(self.open(features), features[-1])])
+        return scores[self.head_frames + self.delay_frames :][: len(features)]
 
 
 def monophone_tying(phones: int) -> Shorts:

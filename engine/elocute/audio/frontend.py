@@ -14,6 +14,7 @@ __all__ = ["FRAME_SECONDS", "SAMPLE_RATE", "SHIFT", "WINDOW", "FeatureConfig", "
 
 SAMPLE_RATE = 16000
 FRAME_SECONDS = SHIFT / SAMPLE_RATE
+_DIFFERENCE_FRAMES = 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class FeatureConfig:
     @property
     def width(self) -> int:
         return self.analysis.width
+
+    @property
+    def lag_samples(self) -> int:
+        """n rows take n * SHIFT samples, and these."""
+        return WINDOW - SHIFT + SHIFT * _DIFFERENCE_FRAMES * self.differences
 
     @property
     def plp(self) -> slice:

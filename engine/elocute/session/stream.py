@@ -5,12 +5,11 @@ from collections import deque
 import numpy as np
 
 from elocute.acoustic.model import AcousticModel
-from elocute.audio.frontend import SAMPLE_RATE, SHIFT, WINDOW, FrontEnd, Measure
+from elocute.audio.frontend import SAMPLE_RATE, SHIFT, FrontEnd, Measure
 from elocute.audio.pcm import Chunk, PcmStream
 from elocute.base.arrays import Floats
 
 STEP_FRAMES = 256  # The most that one step takes, which bounds its time and memory.
-_DIFFERENCE_FRAMES = 4
 
 
 class Stream:
@@ -23,10 +22,12 @@ class Stream:
         self._model, self._frontend = model, FrontEnd(model.features)
         self._queue: deque[Floats] = deque()
         self._queued = self._taken = 0  # Samples; each is written by one thread.
-        self._lead = WINDOW - SHIFT + SHIFT * _DIFFERENCE_FRAMES * model.features.differences
+        self._block_start = model.features.lag_samples - model.head_frames * SHIFT  # Of the next block.
         self._measures = np.empty((0, len(Measure)), np.float32)  # Of the frames that await their scores.
         self._last_row: Floats | None = None
-        self._early = model.delay_frames  # Score rows still to come that describe no frame.
+        self._early = (
+            model.head_frames + model.delay_frames
+        )  # Score rows still to come that describe no frame.
 
     def accept(self, chunk: Chunk) -> None:
         # A caller may reuse its array, so what is queued must be a copy.
@@ -53,21 +54,22 @@ class Stream:
     @property
     def ready(self) -> bool:
         block = self._model.block_frames * SHIFT
-        return not self.drained and (self.closed or self._queued >= max(self._taken, self._lead) + block)
+        return not self.drained and (self.closed or self._queued >= self._block_start + block)
 
     def take(self, max_frames: int) -> Floats:
         """The features of the next whole blocks, or of all that is left when the stream has closed."""
-        closed, model, start = self.closed, self._model, max(self._taken, self._lead)
+        closed, model, start = self.closed, self._model, self._block_start
         block, queued = model.block_frames * SHIFT, self._queued
-        end = start + max(min(max_frames * SHIFT, queued - start) // block, 1) * block
+        end = self._block_start = start + max(min(max_frames * SHIFT, queued - start) // block, 1) * block
         if not closed or end < queued:
-            rows = features = self._frontend.feed(self._pop(end - self._taken))
+            rows = self._frontend.feed(self._pop(end - self._taken))
         else:
-            rows = features = self._frontend.process(self._pop(queued - self._taken))
+            rows = self._frontend.process(self._pop(queued - self._taken))
             self.drained = True
+        features = model.open(rows) if self._last_row is None else rows
         self._last_row = rows[-1] if len(rows) else self._last_row
         if self.drained and self._last_row is not None:
-            features = model.pad(rows, self._last_row)
+            features = model.pad(features, self._last_row)
         self._measures = np.concatenate([self._measures, rows[:, -len(Measure) :]])
         return features
 
