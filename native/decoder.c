@@ -113,11 +113,11 @@ static int cross_nodes(elo_decoder *d) {
     return 1;
 }
 
-static float pass_tokens(elo_decoder *d) {
+static float pass_tokens(elo_decoder *d, float weight) {
     float best = -INFINITY;
     for (instance *i = d->active.items, *end = i + d->active.count; i != end; i++) {
         token *t = i->tokens;
-        float frame_cost = d->graph.arcs[i->arc].frame_cost;
+        float frame_cost = weight * d->graph.arcs[i->arc].frame_cost;
         if (t[1].score > t[2].score) t[2] = t[1], t[2].third = d->frame;
         if (t[0].score > t[1].score) t[1] = t[0], t[1].second = d->frame;
         if (i->entering.score > t[0].score) t[0] = i->entering;
@@ -152,16 +152,27 @@ static void prune(elo_decoder *d, float best) {
     d->beam = kept > d->search.max_active ? 0.9f * d->beam : fminf(1.05f * d->beam + 0.1f, d->search.beam);
 }
 
+static float weigh_frame(elo_decoder *d, const float *scores, float top) {
+    if (!d->search.hold) return 1;
+    if (scores[d->held_column] < top) {
+        d->held_column = d->held_frames = 0;
+        while (d->held_column < d->topology->states - 1 && scores[d->held_column] < top) d->held_column++;
+    }
+    d->held_frames += d->held_column >= d->topology->silence_states;
+    return d->held_frames > d->search.hold ? (float)d->search.hold / d->held_frames : 1;
+}
+
 static int step(elo_decoder *d, const float *scores) {
     const elo_topology *t = d->topology;
     float speech = t->kernels->peak(scores + t->silence_states, t->states - t->silence_states);
     float top = fmaxf(speech, t->kernels->peak(scores, t->silence_states));
-    for (int s = 0; s < t->states; s++) d->row[s] = t->scale * (scores[s] - top);
-    d->row[t->states] = t->scale * (speech - top);
+    float weight = weigh_frame(d, scores, top), scale = weight * t->scale;
+    for (int s = 0; s < t->states; s++) d->row[s] = scale * (scores[s] - top);
+    d->row[t->states] = scale * (speech - top);
     d->offset += t->scale * (double)top;
     if (d->links.count > d->collect_at) elo_collect_links(d);
     if (!cross_nodes(d)) return 0;
-    prune(d, pass_tokens(d));
+    prune(d, pass_tokens(d, weight));
     d->frame++;
     if (d->active.count) {
         const instance *best = &d->active.items[d->best_instance];
@@ -223,7 +234,7 @@ elo_status elo_decoder_create(const elo_topology *topology, const elo_search *se
                               const float *final_costs, const elo_arc *arcs, int32_t num_arcs,
                               const elo_jump *jumps, int32_t num_jumps, elo_decoder **out) {
     if (!(search->beam > 0 && search->max_active > 0 && search->min_wait >= 0 &&
-          search->deadline >= search->min_wait && search->margin >= 0 && search->cut_cost >= 0))
+          search->deadline >= search->min_wait && search->margin >= 0 && search->cut_cost >= 0 && search->hold >= 0))
         return ELO_INVALID;
     elo_decoder *d = calloc(1, sizeof *d);
     if (!d) return ELO_NO_MEMORY;

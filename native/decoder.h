@@ -62,6 +62,7 @@ struct elo_decoder {
     float *row;                                       /* The frame's scaled scores, and the wildcard's. */
     int32_t frame, collect_at, quiet_frames, speech_frames;
     int32_t best_instance, best_state;
+    int32_t held_column, held_frames; /* The best of the scores, and for how long it has been. */
     int32_t next_word, finished, final_link;
     float beam;
     double offset; /* Taken out of the tokens' scores, to keep them near zero. */

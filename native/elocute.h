@@ -104,6 +104,9 @@ typedef struct {
     /* A word out of turn waits this long at least. Readers seldom jump, and a jump that is committed by
      * mistake costs several words. */
     int32_t stray_wait;
+    /* A sound that is held says little that is new, or a slow reader's one poor vowel would outweigh any jump.
+     * Once a state of speech has been the best for n of these, a frame counts 1 / n. 0 counts all alike. */
+    int32_t hold;
 } elo_search;
 
 typedef struct {

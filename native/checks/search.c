@@ -26,7 +26,7 @@ static problem draw_problem(int most_arcs, int most_frames) {
     for (elo_jump *j = p.jumps; j < p.jumps + p.num_jumps; j++)
         j->from = draw_int(0, p.nodes - 1), j->to = draw_int(0, p.nodes - 1), j->cost = draw_float(0, 3);
     p.scores = draw_floats(p.frames * p.m.states, -9, 0);
-    p.search = (elo_search){INFINITY, INT32_MAX, 0, INT32_MAX, INFINITY, INFINITY, 0};
+    p.search = (elo_search){INFINITY, INT32_MAX, 0, INT32_MAX, INFINITY, INFINITY, 0, 0};
     return p;
 }
 
@@ -104,7 +104,7 @@ void check_pruned_search(void) {
     elo_search *s = &p.search;
     s->beam = draw_float(0.5f, 30), s->max_active = draw_int(1, 60), s->min_wait = draw_int(0, 5);
     s->deadline = s->min_wait + draw_int(0, 20), s->margin = draw_float(0, 8), s->cut_cost = draw_float(0, 9);
-    s->stray_wait = draw_int(0, 30);
+    s->stray_wait = draw_int(0, 30), s->hold = draw_int(0, 4);
     elo_decoder *whole, *again;
     EXPECT(create(&p, &whole) == ELO_OK && create(&p, &again) == ELO_OK);
     EXPECT(decode(&p, whole) == decode(&p, again));

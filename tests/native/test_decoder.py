@@ -115,6 +115,17 @@ def test_a_word_out_of_turn_waits_longer():
     assert (frame, commit.word) == (6 + 30, 1)
 
 
+@pytest.mark.parametrize(("hold", "weight"), [(0, 12), (3, 3 + sum(3 / n for n in range(4, 13)))])
+def test_a_held_sound_counts_for_less_and_less(hold, weight):
+    """The word is said, but for twelve frames in its middle another phone's state is ahead by 1."""
+    scores = np.repeat(say(1)[::2], [1, 12, 1], axis=0)
+    poor = scores.copy()
+    poor[1:-1, 7] = 9
+    graph = replace(either_word(), arcs=either_word().arcs[[1]])
+    clean, held = (decode(PLAIN, replace(UNPRUNED, hold=hold), graph, s)[0] for s in (scores, poor))
+    assert held - clean == pytest.approx(12 - weight, abs=1e-3)
+
+
 def test_a_word_with_a_close_rival_commits_at_the_deadline():
     scores = say(1, *[0] * 20) + say(2, *[0] * 20, clarity=7.999)
     arcs = either_word().arcs[[1, 2, 0, 0]]

@@ -3,11 +3,22 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from elocute.native.calls import Isa
-from elocute.native.search import SLOT, Segment, Topology
+from elocute.native.calls import Isa, check, lib, pointer, record_type
+from elocute.native.search import Topology
 from oracles import SILENCE_STATES, best_alignment, random_tying
 
 STATES, SCALE = 12, 0.7
+SLOT = record_type("elo_slot")
+
+
+def rescore(function, topology, scores, slots, choices, *more):
+    out = np.empty((len(slots), choices), np.float32)
+    check(
+        function(
+            topology.handle, pointer(scores), *scores.shape, pointer(slots), len(slots), *more, pointer(out)
+        )
+    )
+    return out
 
 
 def draw(seed, phones, frames, count):
@@ -32,7 +43,7 @@ def test_segment_scores_are_each_phones_best_alignment_in_the_slots_context(phon
             [best_alignment(relative[start:end], tying[left, phone, right]) for phone in range(phones)]
             for left, right, start, end, _, _ in slots.tolist()
         ]
-        found = Topology(tying, SCALE, isa).rescore_segments(scores, slots)
+        found = rescore(lib.elo_rescore_segments, Topology(tying, SCALE, isa), scores, slots, phones)
         assert found == pytest.approx(np.array(expected), abs=1e-3)
 
 
@@ -56,9 +67,9 @@ def test_edit_scores_are_the_best_reading_through_each_choice(seed):
     rng, tying, scores, slots = draw(seed, phones=3, frames=11, count=3)
     costs = rng.uniform(0, 3, (3, 4)).astype(np.float32)
     costs[rng.integers(3), rng.integers(3)] = np.inf
-    before, after = (Segment(0, 0, 0, 0, 0, 0, *rng.integers(0, STATES, 3).tolist()) for _ in range(2))
+    before, after = rng.integers(0, STATES, (2, 3)).tolist()
     scaled = SCALE * scores
-    lead, tail = (scaled[:, [*range(SILENCE_STATES), *side.states]].max(axis=1) for side in (before, after))
+    lead, tail = (scaled[:, [*range(SILENCE_STATES), *side]].max(axis=1) for side in (before, after))
     expected = np.full(costs.shape, -np.inf)
     for start in range(len(scores) + 1):
         for choices, score, end in readings(tying, scaled, slots.tolist(), start):
@@ -66,7 +77,16 @@ def test_edit_scores_are_the_best_reading_through_each_choice(seed):
             total = lead[:start].sum() + score + tail[end:].sum() - costs[chosen].sum()
             expected[chosen] = np.maximum(expected[chosen], total)
     for isa in Isa:
-        found = Topology(tying, SCALE, isa).rescore_edits(scores, slots, costs, before, after)
+        found = rescore(
+            lib.elo_rescore_edits,
+            Topology(tying, SCALE, isa),
+            scores,
+            slots,
+            4,
+            before,
+            after,
+            pointer(costs),
+        )
         assert found == pytest.approx(expected - expected.max(), abs=1e-3)
 
 
@@ -75,4 +95,4 @@ def test_a_slot_outside_the_phones_or_the_frames_is_refused(field, value):
     _, tying, scores, slots = draw(0, phones=3, frames=11, count=3)
     slots[field][1] = value
     with pytest.raises(ValueError):
-        Topology(tying, SCALE).rescore_segments(scores, slots)
+        rescore(lib.elo_rescore_segments, Topology(tying, SCALE), scores, slots, 3)

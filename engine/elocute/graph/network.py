@@ -31,6 +31,7 @@ class Costs:
     insertion: float = 6.0
     wildcard_frame: float = 0.72
     pause: float = 0.5
+    pause_bonus: float = 0.0  # Earned for every frame, so that a word does not run on into its echo.
     inner_pause: float = 3.0
     inner_pause_frame: float = 0.05
     off_prompt: float = 9.0
@@ -66,7 +67,7 @@ class NetworkBuilder:
         self._variant_arcs = lru_cache(2048)(self._make_variant_arcs)
         self._between = np.array(
             [
-                (_START, _START, _SILENCE, -1, 0, 0, costs.pause, 0, _SILENCE, _SILENCE),
+                (_START, _START, _SILENCE, -1, 0, 0, costs.pause, -costs.pause_bonus, _SILENCE, _SILENCE),
                 (
                     _START,
                     _START,

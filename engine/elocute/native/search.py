@@ -1,4 +1,4 @@
-"""The decoder and the rescoring passes."""
+"""The decoder."""
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,7 +11,6 @@ from elocute.native.calls import BEST_ISA, Isa, check, create, ffi, lib, pointer
 
 ARC = record_type("elo_arc")
 JUMP = record_type("elo_jump")
-SLOT = record_type("elo_slot")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +31,14 @@ class Search:
     margin: float = 5.0
     cut_cost: float = 12.0
     stray_wait: int = 80
+    hold: int = 0
 
     def __post_init__(self) -> None:
         if not (
             self.struct.beam > 0
             and self.max_active > 0
             and 0 <= self.min_wait <= self.deadline
-            and min(self.margin, self.cut_cost) >= 0
+            and min(self.margin, self.cut_cost, self.hold) >= 0
         ):
             raise ValueError("the search's settings are out of range")
 
@@ -77,7 +77,7 @@ def _segments(address: Any, count: int) -> list[Segment]:
 
 
 class Topology:
-    """Which score columns each phone has in each context, and the rescoring that needs only that."""
+    """Which score columns each phone has in each context."""
 
     def __init__(self, tying: Shorts, scale: float, isa: Isa = BEST_ISA) -> None:
         self.phones = len(tying)
@@ -90,29 +90,6 @@ class Topology:
     @property
     def wildcard(self) -> int:
         return self.phones
-
-    def rescore_segments(self, scores: Floats, slots: Records) -> Floats:
-        out = np.empty((len(slots), self.phones), np.float32)
-        check(
-            lib.elo_rescore_segments(
-                self.handle, pointer(scores), *scores.shape, pointer(slots), len(slots), pointer(out)
-            )
-        )
-        return out
-
-    def rescore_edits(
-        self, scores: Floats, slots: Records, costs: Floats, before: Segment, after: Segment
-    ) -> Floats:
-        if costs.shape != (len(slots), self.phones + 1):
-            raise ValueError("costs need a row for each slot, and a column for each phone and for nothing")
-        out = np.empty_like(costs)
-        check(
-            lib.elo_rescore_edits(
-                self.handle, pointer(scores), *scores.shape, pointer(slots), len(slots),
-                before.states, after.states, pointer(costs), pointer(out),
-            )
-        )  # fmt: skip
-        return out
 
 
 class Decoder:
