@@ -9,10 +9,11 @@ from elocute.native.evidence import ERROR
 from elocute.scoring.confusion import zerogram
 from elocute.scoring.evidence import Examiner, Witness
 from elocute.scoring.stress import stress_rows
+from elocute.scoring.vocabulary import Vocabulary
 from ideal import PHONE_FRAMES, PHONES, TOPOLOGY, hear, network_of
 
 CHOICES = (*PHONES.symbols, "-")
-EXAMINER = Examiner(PHONES, SimpleNamespace(marks=None), TOPOLOGY, zerogram(PHONES))
+EXAMINER = Examiner(PHONES, SimpleNamespace(marks=None), TOPOLOGY, zerogram(PHONES), Vocabulary.count([]))
 
 
 def examine(said, **rules):

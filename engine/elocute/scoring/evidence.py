@@ -14,6 +14,7 @@ from elocute.native.search import Topology
 from elocute.scoring.conditions import Conditions, Monitor
 from elocute.scoring.confusion import phone_loop
 from elocute.scoring.expectation import Expectations
+from elocute.scoring.vocabulary import Vocabulary
 
 
 class Evidence(NamedTuple):
@@ -52,9 +53,16 @@ class Evidence(NamedTuple):
 class Examiner:
     """The part of gathering evidence that all of a pack's sessions share."""
 
-    def __init__(self, phones: PhoneSet, model: AcousticModel, topology: Topology, bigram: Floats) -> None:
+    def __init__(
+        self,
+        phones: PhoneSet,
+        model: AcousticModel,
+        topology: Topology,
+        bigram: Floats,
+        vocabulary: Vocabulary,
+    ) -> None:
         self.topology, self.marks = topology, model.marks.start if model.marks else -1
-        self.loop, self.expectations = phone_loop(topology, bigram), Expectations(phones, bigram)
+        self.loop, self.expectations = phone_loop(topology, bigram), Expectations(phones, bigram, vocabulary)
 
 
 class Witness:

@@ -11,12 +11,14 @@ from elocute.base.phones import PhoneSet
 from elocute.graph.choices import EMPTY, sounds_of
 from elocute.graph.network import Variant
 from elocute.native.evidence import WordTables
+from elocute.scoring.vocabulary import Vocabulary
 
 _UNFORESEEN_COST = 6.5  # Of each phone that no rule brings into a slot.
 _DELETION_COST = 5.0
 _INSERTION_COST = 3.5  # And more where words of the language seldom have that phone, by this weight.
 _PHONOTACTIC_WEIGHT = 0.6
 _PAUSE_COST = 2.0
+_WORD_COST, _FREQUENCY_WEIGHT, _LEAST_WORD_COST = 3.5, 0.4, 1.5  # Of a change that makes another word.
 
 
 class Expectation(NamedTuple):
@@ -26,8 +28,8 @@ class Expectation(NamedTuple):
 
 
 class Expectations:
-    def __init__(self, phones: PhoneSet, bigram: Floats) -> None:
-        self._phones, self._surprise = phones, -np.log(bigram)
+    def __init__(self, phones: PhoneSet, bigram: Floats, vocabulary: Vocabulary) -> None:
+        self._phones, self._surprise, self._vocabulary = phones, -np.log(bigram), vocabulary
         classes = np.array(
             [[p.symbol in members for members in phones.classes.values()] for p in phones.phones]
         )
@@ -50,12 +52,16 @@ class Expectations:
         lefts, rights = [0, *phones], [*phones, 0]
         detours = self._surprise[lefts] + self._surprise.T[rights] - self._surprise[lefts, rights][:, None]
         costs[::2, :EMPTY] = _INSERTION_COST + _PHONOTACTIC_WEIGHT * np.maximum(detours, 0)
+        counts = self._vocabulary.neighbours(phones, len(self._phones))
+        as_word = np.maximum(_WORD_COST - _FREQUENCY_WEIGHT * np.log(counts + 1e-30), _LEAST_WORD_COST)
+        np.minimum(costs, as_word, out=costs)
         costs[:, 0], costs[2:-1:2, 0], passes[2:-1:2, 0] = np.inf, _PAUSE_COST, 1
         for row, slot in enumerate(variant.slots):
             if row % 2:  # A phone beside itself is the same phone, held for longer.
                 costs[row - 1, expected[row]] = costs[row + 1, expected[row]] = np.inf
             for phone, cost, accepted in slot:
-                costs[row, phone], passes[row, phone] = cost, accepted
+                costs[row, phone] = cost if accepted else min(cost, as_word.item(row, phone))
+                passes[row, phone] = accepted
         distances = self.distances.take(expected, axis=0)
         # To align a confusion network: any phone is nearer than a deletion, but far from one that passes.
         alignment_costs = (0.5 + 0.5 * distances[1::2]) * (1 - passes[1::2])

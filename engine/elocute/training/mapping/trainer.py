@@ -29,7 +29,8 @@ from elocute.training.mapping.trials import Kind, Trial, TrialMaker
 log = logging.getLogger(__name__)
 
 _SENTENCE_MARKS = ("accuracy", "fluency", "prosodic", "total")
-_UNLABELLED_PER_SPEAKER = 30
+_UNLABELLED_PER_SPEAKER = 40
+_SEEN_STEP = 12  # Of the unlabelled recordings that the model was trained on, one in so many is heard.
 _ENOUGH_UTTERANCES = 400  # Unless there are few speakers.
 _ASSUMED_WEIGHT = 0.03  # Of marks that nobody gave: enough to say what fluent reading scores, and no more.
 _FLUENT_MARK = 0.97
@@ -172,12 +173,11 @@ def gather_trials(
         Counter[str](),
     )
     allowance = max(_UNLABELLED_PER_SPEAKER, _ENOUGH_UTTERANCES // len(unseen))
-    for utterance in utterances:
+    for number, utterance in enumerate(utterances):
         counts[utterance.speaker] += 1
-        if utterance.speaker in unseen and (utterance.words or counts[utterance.speaker] <= allowance):
-            trials += maker.trials(utterance)
-        elif utterance.words:
-            trials += maker.seen_trials(utterance)
+        seen = utterance.speaker not in unseen
+        if utterance.words or (number % _SEEN_STEP == 0 if seen else counts[utterance.speaker] <= allowance):
+            trials += maker.trials(utterance, seen)
     return trials
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -15,7 +16,8 @@ from elocute.corpus.utterance import WRONG_BELOW, Utterance
 from elocute.graph.choices import EMPTY
 from elocute.learning.alter import Alteration, Alterer
 from elocute.learning.listening import Hearing, Listener, Scored
-from elocute.scoring.evidence import Evidence
+from elocute.scoring.evidence import Evidence, Examiner
+from elocute.scoring.vocabulary import Vocabulary
 from elocute.training.neural.augmentation import degrade, noise
 
 _ALTERED_PROMPTS = 4
@@ -23,7 +25,9 @@ _WORDS_PER_ALTERATION = 5
 _QUICK_FRAMES = 20
 _GOOD_MARK = 1.8  # Only a word that was read well is altered, so that the planted error is its only one.
 _DEGRADED_SHARE = 0.4
-_NOISE_SHARE = 0.2
+_NOISE_SHARE = 0.5
+# Under an altered prompt, what was said is always a word. For this share, rescoring is kept from knowing it.
+_NON_WORD_SHARE = 0.35
 
 
 Spans = dict[int, list[tuple[int, int]]]  # By word, a range of frames for each time that it was said.
@@ -47,6 +51,7 @@ class Trial:
     alterations: dict[int, Alteration]  # By word.
     said: Spans  # Where the prompt's words really are, as far as that is known.
     seen: bool = False  # The acoustic model was trained on this speaker.
+    non_words: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -65,36 +70,35 @@ class TrialMaker:
         pack = listener.pack
         rules = [rule for name in pack.default_rules("rules") for rule in pack.rule_set("rules", name).rules]
         self._alterer = Alterer(pack.phones, vocabulary, self._rng, rules)
+        self._wordless = Listener(copy(pack))
+        self._wordless.pack.examiner = Examiner(
+            pack.phones, pack.model, pack.topology, pack.bigram, Vocabulary.count([])
+        )
 
-    def trials(self, utterance: Utterance) -> Iterator[Trial]:
+    def trials(self, utterance: Utterance, seen: bool) -> Iterator[Trial]:
+        """A speaker whom the model has `seen` is judged too kindly, and gets fewer trials."""
         rng, listener = self._rng, self._listener
         samples, words = read_speech(utterance.audio), listener.pack.language.read(utterance.prompt)
         if len(samples) < SAMPLE_RATE // 4:
             return
-        yield from self._on_speech(utterance, words, listener.score(samples), degraded=False)
+        yield from self._on_speech(utterance, words, listener.score(samples), False, seen)
+        if seen:
+            return
         if rng.random() < _DEGRADED_SHARE:
-            yield from self._on_speech(
-                utterance, words, listener.score(degrade(samples, self._noises, rng)), True
-            )
+            scored = listener.score(degrade(samples, self._noises, rng))
+            yield from self._on_speech(utterance, words, scored, True, False)
         if rng.random() < _NOISE_SHARE:
             sound = noise(3 * SAMPLE_RATE, self._noises, rng) * 10 ** rng.uniform(-3, -0.8)
             scored = listener.score(np.clip(sound, -1, 1).astype(np.float32))
-            hearing = listener.listen(scored, words[: rng.integers(1, 8)])
+            hearing = listener.listen(scored, words[: rng.integers(1, 16)])
             yield Trial(Kind.NOISE, utterance, True, hearing, {}, {index: [] for index in range(len(words))})
 
-    def seen_trials(self, utterance: Utterance) -> Iterator[Trial]:
-        """Of a speaker whom the model knows only the labels are used, as they are too few to spare."""
-        scored = self._listener.score(read_speech(utterance.audio))
-        yield Trial(
-            Kind.TRUE, utterance, False, self._listener.listen(scored, utterance.prompt), {}, {}, seen=True
-        )
-
     def _on_speech(
-        self, utterance: Utterance, words: list[PromptWord], scored: Scored, degraded: bool
+        self, utterance: Utterance, words: list[PromptWord], scored: Scored, degraded: bool, seen: bool
     ) -> Iterator[Trial]:
         rng, true = self._rng, self._listener.listen(scored, words)
         spans = _sure_spans(utterance, true)
-        yield Trial(Kind.TRUE, utterance, degraded, true, {}, spans)
+        yield Trial(Kind.TRUE, utterance, degraded, true, {}, spans, seen)
 
         def trial(
             kind: Kind, prompt: Sequence[PromptWord], scored: Scored = scored, spans: Spans = spans
@@ -104,9 +108,11 @@ class TrialMaker:
                 new: spans.get(w.index, []) for new, w in enumerate(prompt) if w.index < 0 or w.index in spans
             }
             numbered = [replace(word, index=index) for index, word in enumerate(prompt)]
-            return Trial(kind, utterance, degraded, self._listener.listen(scored, numbered), {}, said)
+            non_words = kind is Kind.ALTERED and rng.random() < _NON_WORD_SHARE
+            hearing = (self._wordless if non_words else self._listener).listen(scored, numbered)
+            return Trial(kind, utterance, degraded, hearing, {}, said, seen, non_words)
 
-        for _ in range(2 if degraded else _ALTERED_PROMPTS):
+        for _ in range(_ALTERED_PROMPTS // 2 if degraded or seen else _ALTERED_PROMPTS):
             if changes := self._alterations(utterance, true):
                 prompt = list(words)
                 for index, change in changes.items():
