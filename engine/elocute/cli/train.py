@@ -25,7 +25,8 @@ def configure(parser: ArgumentParser) -> None:
         "--base",
         default="classic",
         metavar="NAME",
-        help="gives the language if --out has none, and the alignments for `default` (%(default)s)",
+        help="gives the language if --out has none, and the alignments for `default`; "
+        "a neural one gives the first weights too (%(default)s)",
     )
     add(
         "--noise",

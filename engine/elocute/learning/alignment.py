@@ -17,6 +17,8 @@ from elocute.native.search import Decoder, Graph, Search, Segment, Topology
 from elocute.session.pack import Pack
 
 _SEARCHES = [Search(beam=beam, max_active=5000, cut_cost=math.inf) for beam in (40.0, 250.0)]
+# A network's posteriors over priors favour any phone over silence, so words would run on into their echo.
+_SILENCE_BONUS = 2.7
 
 
 class AlignedPhone(NamedTuple):
@@ -104,6 +106,8 @@ class Aligner:
         pack = self.pack
         graph, labels = forced_graph(pack.language.read(prompt), pack.phones, wrong)
         scores = pack.model.score_whole(FrontEnd(pack.model.features).process(samples))
+        if pack.model.embedding:
+            scores[:, pack.model.tying[0, 0, 0]] += _SILENCE_BONUS
         path = best_path(pack.topology, graph, scores)
         return to_alignment(path, labels) if path else None
 

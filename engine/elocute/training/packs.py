@@ -18,9 +18,11 @@ from elocute.corpus.utterance import Utterance
 from elocute.learning.alignment import Aligner, read_alignments
 from elocute.learning.split import held_out, training_noises
 from elocute.scoring.confusion import estimate_bigram
+from elocute.scoring.vocabulary import Vocabulary
 from elocute.session.pack import (
     BIGRAM_FILE,
     RULE_FOLDERS,
+    SETTINGS_FILE,
     SPEECH_RULES_FILE,
     Pack,
     digest_of,
@@ -88,9 +90,9 @@ class Job:
         self._seal("classic", classic.FILE)
 
     def neural(self, utterances: Sequence[Utterance], steps: int | None) -> None:
-        from elocute.training.neural.recipe import STEPS, train_encoder  # It needs more of the `train` extra.
+        from elocute.training.neural.recipe import train_encoder  # It needs more of the `train` extra.
 
-        self._claim_work(utterances, "neural", None)
+        self._claim_work(utterances, "neural", digest_of(find_pack(self.base) / SETTINGS_FILE))
         path = self.work / "alignments.jsonl"
         if not path.exists():
             log.info("aligning %d recordings", len(utterances))
@@ -101,14 +103,18 @@ class Job:
             path.write_text("".join(lines), encoding="utf-8")
         features = train_encoder(
             utterances, read_alignments(path), [clip.audio for clip in training_noises(self.noises)],
-            find_pack(self.base), self.work, self.out, self.seed, steps or STEPS,
+            find_pack(self.base), self.work, self.out, self.seed, steps,
         )  # fmt: skip
         write_settings(self.out, features=features.to_dict())
         self._seal("neural", neural.GRAPH_FILE)
 
     def mapping(self, utterances: Sequence[Utterance]) -> None:
         pack, unseen = Pack(self.out), _unseen(utterances)
-        words = (word for utterance in utterances for word in pack.language.read(utterance.text))
+        words = [word for utterance in utterances for word in pack.language.read(utterance.text)]
+        ids = pack.phones.ids
+        Vocabulary.count([ids[s] for s in p.phones] for word in words for p in word.pronunciations).save(
+            self.out
+        )
         np.save(
             self.out / BIGRAM_FILE,
             estimate_bigram((word.pronunciations[0].phones for word in words), pack.phones),

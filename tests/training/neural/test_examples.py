@@ -73,7 +73,7 @@ def test_degraded_audio_is_still_audio(level):
 def test_a_phone_marked_wrong_teaches_only_its_mark():
     labels = tones([7], mark=0.2).labels
     logits = torch.zeros(len(labels), len(PHONES), requires_grad=True)
-    mark_loss(logits, labels, PHONES).backward()
+    mark_loss(logits, labels, PHONES, experts=True).backward()
     assert not frame_weights(labels).any()
     assert torch.equal(logits.grad.sum(0).sign(), torch.eye(len(PHONES))[7])
 
@@ -81,5 +81,12 @@ def test_a_phone_marked_wrong_teaches_only_its_mark():
 def test_a_phone_said_right_raises_its_mark_and_lowers_the_others():
     labels = tones([7], mark=2.0).labels
     logits = torch.zeros(len(labels), len(PHONES), requires_grad=True)
-    mark_loss(logits, labels, PHONES).backward()
+    mark_loss(logits, labels, PHONES, experts=True).backward()
     assert torch.equal(logits.grad.sum(0).sign(), 1 - 2 * torch.eye(len(PHONES))[7])
+
+
+def test_without_the_experts_a_phone_marked_wrong_teaches_nothing():
+    labels = tones([7], mark=0.2).labels
+    logits = torch.zeros(len(labels), len(PHONES), requires_grad=True)
+    mark_loss(logits, labels, PHONES, experts=False).backward()
+    assert not logits.grad.any()

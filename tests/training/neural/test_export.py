@@ -17,6 +17,7 @@ from elocute.training.neural.examples import Batch
 from elocute.training.neural.export import export
 from elocute.training.neural.loop import predict
 from elocute.training.neural.network import Encoder, Shape
+from elocute.training.neural.restoration import restore
 
 CONFIG = FeatureConfig(differences=False, log_mel=True)
 PHONES = 5
@@ -69,6 +70,15 @@ def test_the_stream_follows_the_network(encoder, model):
         difference = np.diff(found - expected.numpy())  # Logits are free to shift together.
         assert np.abs(difference).mean() < 0.06 * np.diff(expected.numpy()).std(0).mean()
     assert np.exp(posteriors).sum(1) == pytest.approx(1, abs=1e-4)
+
+
+def test_a_restored_network_computes_what_was_exported(encoder, model, folder):
+    restored = Encoder(encoder.shape).requires_grad_(False)
+    restore(restored, model, folder)
+    rows = batch(features(0, 40))
+    for found, expected in zip(predict(restored, rows), predict(encoder, rows), strict=True):
+        found, expected = (logits[model.delay_frames :, 3:] for logits in (found, expected))
+        assert (found - expected).abs().mean() < 0.06 * expected.std(0).mean()
 
 
 def test_the_states_of_silence_score_alike(model):

@@ -7,6 +7,7 @@ import pytest
 
 from elocute.acoustic.neural import NeuralModel
 from elocute.audio.files import read_speech
+from elocute.audio.frontend import FrontEnd
 from elocute.base.errors import ManifestError
 from elocute.learning.alignment import Aligner
 
@@ -36,10 +37,10 @@ def corpus(aligner, tmp_path_factory):
 
 def test_a_few_steps_give_a_model_that_streams_what_was_learned(corpus, aligner, tmp_path):
     work, output = tmp_path / "work", tmp_path / "pack"
-    config = train_encoder(*corpus, [], aligner.pack.folder, work, output, steps=3, spoken_sentences=1)
+    config = train_encoder(*corpus, [], aligner.pack.folder, work, output, steps=6, spoken_sentences=1)
     material = prepare(*corpus, [], aligner, work, 0, 1)
-    run = open_run(material, work, 0)
-    assert run.step == 3
+    run = open_run(material, aligner.pack, work, 0)
+    assert run.step == 6
 
     example = material.examples.batch(0, 1000)
     length = np.flatnonzero(example.ages == 0)[1]
@@ -53,14 +54,28 @@ def test_a_few_steps_give_a_model_that_streams_what_was_learned(corpus, aligner,
     assert np.abs(found[1:] - expected[:-1]).mean() > 0.5 * expected.std(0).mean()
 
 
-def test_training_learns_and_resuming_changes_nothing(corpus, aligner, tmp_path):
+def test_a_later_round_starts_from_the_network_of_its_base(corpus, tmp_path):
+    base = Aligner("default")
+    config = train_encoder(*corpus, [], base.pack.folder, tmp_path, tmp_path, steps=2, spoken_sentences=0)
+    features = FrontEnd(config).process(read_speech(corpus[0][0].audio))
+    before, after = (
+        model.score_whole(features)[:, model.marks]
+        for model in (base.pack.model, NeuralModel.load(tmp_path, config))
+    )
+    assert 0 < np.abs(after - before).mean() < 0.15 * before.std()
+
+
+@pytest.mark.parametrize("sequence", [False, True])
+def test_training_learns_and_resuming_changes_nothing(corpus, aligner, tmp_path, sequence):
     material = prepare(*corpus, [], aligner, tmp_path, 0, 0)
 
     def train(name, steps):
         torch.manual_seed(0)
         run = Run(Encoder(Shape(material.features.mel.stop, 40, 32, 2, 1, 32, 32, 16)), tmp_path / name)
-        schedule = Schedule(steps, decay_steps=1, rate=5e-3, warm_up_steps=2, batch_frames=600)
-        run.train(material.examples, schedule, material.phones, {})
+        schedule = Schedule(
+            steps, decay_steps=1, rate=5e-3, warm_up_steps=2, batch_frames=600, sequence=sequence
+        )
+        run.train(material.examples, schedule, material.phones, material.priors, {})
         return predict(run.average, material.plain)
 
     early = train("stopped", 6)

@@ -19,7 +19,7 @@ def degrade(samples: Floats, noises: Sequence[Floats], rng: np.random.Generator)
         samples = _convolve(samples, _room(rng))
     if rng.random() < 0.4:
         samples = samples + noise(len(samples), noises, rng) * (level * _decibels(-rng.uniform(8, 35)))
-    narrow = rng.random() < 0.08
+    narrow = rng.random() < 0.11
     if narrow or rng.random() < 0.6:
         samples = _filter(samples, rng, narrow)
     if not narrow and rng.random() < 0.4:
@@ -32,7 +32,9 @@ def noise(length: int, noises: Sequence[Floats], rng: np.random.Generator) -> Fl
     """A stretch of a recorded noise or a synthetic one, at a level of about 1."""
     if noises and rng.random() < 0.55:
         clip = noises[int(rng.integers(len(noises)))]
-        stretch = np.take(clip, np.arange(length) + rng.integers(len(clip)), mode="wrap")
+        # Played at another speed, or backwards, a few clips stand for many more sounds.
+        pace = rng.choice([1, rng.uniform(0.6, 1.6), -rng.uniform(0.6, 1.6)])
+        stretch = np.take(clip, (np.arange(length) * pace).astype(int) + rng.integers(len(clip)), mode="wrap")
         return np.asarray(stretch / max(float(stretch.std()), float(clip.std()), 1e-6))
     size = fft.next_fast_len(length, real=True)
     slope = np.maximum(_frequencies(size), 50) ** np.float32(-rng.uniform(-0.2, 1.1))

@@ -17,6 +17,7 @@ from elocute.training.neural.examples import Batch, Examples
 from elocute.training.neural.losses import mark_loss, state_loss
 from elocute.training.neural.network import NEW_LAYERS, Encoder
 from elocute.training.neural.optimiser import Soap
+from elocute.training.neural.sequence import Priors, sequence_loss
 from elocute.training.neural.validation import measure
 
 _log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ _AVERAGE_EVERY = 4
 _AVERAGE_DECAY = 0.97
 _GRADIENT_LIMIT = 2.0
 _NEW_HASTE = 5
+_FRAME_WEIGHT, _SEQUENCE_WEIGHT = 0.25, 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,9 @@ class Schedule:
     rate: float = 4e-4
     warm_up_steps: int = 200
     batch_frames: int = BATCH_FRAMES
+    sequence: bool = False  # The frame loss works alone until the network can align its own speech.
+    # The experts' marks are taught in the last steps only: after a few passes, it learns them by heart.
+    finish_steps: int = 1000
 
     def rate_at(self, step: int, parameter: str) -> float:
         """The new layers go first and faster, or their blind gradients would wreck the pretrained ones."""
@@ -63,14 +68,26 @@ class Run:
                 part.load_state_dict({key: saved[f"{name}/{key}"] for key in part.state_dict()})
 
     def train(
-        self, examples: Examples, schedule: Schedule, phones: PhoneSet, checks: Mapping[str, Batch]
+        self,
+        examples: Examples,
+        schedule: Schedule,
+        phones: PhoneSet,
+        priors: Priors,
+        checks: Mapping[str, Batch],
     ) -> None:
         losses, began = [], time.process_time()
         while self.step < schedule.steps:
-            batch = examples.batch(self.step, schedule.batch_frames)
+            finishing = self.step >= schedule.steps - schedule.finish_steps
+            batch = examples.batch(self.step, schedule.batch_frames, finishing)
             states, marks = predict(self.encoder, batch)
-            parts = torch.stack([state_loss(states, batch.labels), mark_loss(marks, batch.labels, phones)])
-            torch.autograd.backward(parts.sum() / schedule.batch_frames)
+            parts = torch.stack(
+                [state_loss(states, batch.labels), mark_loss(marks, batch.labels, phones, finishing)]
+            )
+            loss = parts.sum()
+            if schedule.sequence:
+                loss = _FRAME_WEIGHT * parts[0] + parts[1]
+                loss += _SEQUENCE_WEIGHT * sequence_loss(states, batch.labels, priors)
+            torch.autograd.backward(loss / schedule.batch_frames)
             torch.nn.utils.clip_grad_norm_(
                 self.encoder.parameters(), _GRADIENT_LIMIT, error_if_nonfinite=True
             )

@@ -64,17 +64,22 @@ def state_loss(logits: Tensor, labels: Records) -> Tensor:
     return losses @ torch.from_numpy(frame_weights(labels))
 
 
-def mark_loss(logits: Tensor, labels: Records, phones: PhoneSet) -> Tensor:
-    """Summed over segments: the expected phone earns its mark, and any other would have earned nothing."""
+def mark_loss(logits: Tensor, labels: Records, phones: PhoneSet, experts: bool) -> Tensor:
+    """Summed over segments: the expected phone earns its mark, and any other would have earned nothing.
+
+    Without `experts`, their marks only pick out the clear phones, which then count as unmarked ones do.
+    """
     segments = Segments.of(labels)
     unmarked = np.isnan(segments.marks)
-    clarity = np.minimum(segments.lengths / _CLEAR_FRAMES, 1) * (unmarked | (segments.marks >= _CLEAR_MARK))
+    clear = unmarked | (segments.marks >= _CLEAR_MARK)
+    clarity = np.minimum(segments.lengths / _CLEAR_FRAMES, 1) * clear
     others = 0.6 * substitution_odds(phones).T[segments.phones] + 0.4 / len(phones)
     weights = _OTHER_PHONES_WEIGHT * clarity[:, None] * others
     targets = np.zeros_like(weights)
     own = np.arange(len(weights)), segments.phones
-    weights[own] = np.where(unmarked, _UNMARKED_WEIGHT, _MARKED_WEIGHT)
-    targets[own] = np.where(unmarked, 1, segments.marks / 2)
+    taught = ~unmarked & experts
+    weights[own] = np.where(taught, _MARKED_WEIGHT, _UNMARKED_WEIGHT * clear)
+    targets[own] = np.where(taught, segments.marks / 2, 1)
     return functional.binary_cross_entropy_with_logits(
         segments.mean(logits),
         torch.from_numpy(targets).float(),

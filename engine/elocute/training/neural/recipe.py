@@ -5,30 +5,31 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 
+from elocute.acoustic.neural import NeuralModel
 from elocute.audio.frontend import FeatureConfig
 from elocute.base.errors import ManifestError
 from elocute.base.phones import PhoneSet
 from elocute.corpus.utterance import Utterance
 from elocute.learning.alignment import Aligner, Alignment, read_alignments
 from elocute.learning.split import held_out
+from elocute.session.pack import Pack
 from elocute.training.neural.cache import AudioCache
 from elocute.training.neural.examples import Batch, Examples, Source
 from elocute.training.neural.export import export
-from elocute.training.neural.geometry import STATES_PER_PHONE
 from elocute.training.neural.loop import BATCH_FRAMES, Run, Schedule
-from elocute.training.neural.losses import frame_weights
 from elocute.training.neural.network import Encoder, Shape
 from elocute.training.neural.pretrained import adopt, load_whisper
 from elocute.training.neural.recordings import Recording
+from elocute.training.neural.restoration import restore
+from elocute.training.neural.sequence import Priors
 from elocute.training.neural.spoken_errors import speak_errors
 
-STEPS = 4400
+FIRST_ROUND = Schedule(4400, decay_steps=2200, finish_steps=4400)
+LATER_ROUND = Schedule(6000, decay_steps=3000, rate=3.5e-4, batch_frames=6000, sequence=True)
 SPOKEN_SENTENCES = 600
 
-_DECAY_SHARE = 0.5
 _SHORT_WORDS = 3
 _TYPICAL_BATCHES = 8
 _PRIOR_BATCHES = 40
@@ -41,6 +42,7 @@ class Material:
     features: FeatureConfig
     phones: PhoneSet
     examples: Examples
+    priors: Priors
     checks: dict[str, Batch]
     plain: Batch  # Training speech as it was recorded.
 
@@ -49,24 +51,28 @@ def train_encoder(
     utterances: Sequence[Utterance],
     alignments: Mapping[str, Alignment],
     noises: Sequence[Path],
-    classic: Path,
+    base: Path,
     work: Path,
     output: Path,
     seed: int = 0,
-    steps: int = STEPS,
+    steps: int | None = None,
     spoken_sentences: int = SPOKEN_SENTENCES,
 ) -> FeatureConfig:
     """Write the model's files into `output`, and return the features that it needs.
 
-    `classic` is the pack that made the alignments. Speakers that `held_out` names are only checked on,
-    and every one of `noises` is trained on. A run continues from whatever it finds in `work`.
+    `base` is the pack that made the alignments; if it is a network, this round starts from its weights.
+    Speakers that `held_out` names are only checked on, and every one of `noises` is trained on. A run
+    continues from whatever it finds in `work`.
     """
     torch.set_num_threads(1)  # More threads add in another order, and the run would not repeat.
     torch.set_flush_denormal(True)  # Vanishing attention weights would slow every product that they enter.
-    material = prepare(utterances, alignments, noises, Aligner(classic), work, seed, spoken_sentences)
-    run = open_run(material, work, seed)
-    schedule = Schedule(steps, decay_steps=max(round(steps * _DECAY_SHARE), 1))
-    run.train(material.examples, schedule, material.phones, material.checks)
+    aligner = Aligner(base)
+    material = prepare(utterances, alignments, noises, aligner, work, seed, spoken_sentences)
+    run = open_run(material, aligner.pack, work, seed)
+    schedule = LATER_ROUND if isinstance(aligner.pack.model, NeuralModel) else FIRST_ROUND
+    if steps:
+        schedule = dataclasses.replace(schedule, steps=steps, decay_steps=-(-steps // 2))
+    run.train(material.examples, schedule, material.phones, material.priors, material.checks)
     export_run(run, material, output)
     return material.features
 
@@ -90,10 +96,10 @@ def prepare(
     marked, short, read = _kinds(training)
     spoken = _spoken([r.utterance for r in training], aligner, cache, work, seed, spoken_sentences)
     sources = [
-        Source(marked, share=0.34, spliced=0.3, speeds=(0.9, 1.14)),
-        Source(read, share=0.52, spliced=0.4, speeds=(0.88, 1.26)),
-        Source(short, share=0.06, spliced=0.3, speeds=(0.88, 1.22)),
-        Source(spoken, share=0.08, spliced=0.0, speeds=(0.7, 1.16)),
+        Source(marked, shares=(0.17, 0.34), spliced=0.4, speeds=(0.86, 1.2)),
+        Source(read, shares=(0.75, 0.55), spliced=0.45, speeds=(0.88, 1.28)),
+        Source(short, shares=(0.04, 0.05), spliced=0.3, speeds=(0.88, 1.22)),
+        Source(spoken, shares=(0.04, 0.06), spliced=0.0, speeds=(0.7, 1.16)),
     ]
     examples = Examples(sources, [cache.read(path) for path in noises], cache, features, phones, seed)
 
@@ -110,29 +116,29 @@ def prepare(
         features,
         phones,
         examples,
+        Priors.count(
+            Batch.join([examples.batch(n, BATCH_FRAMES) for n in range(_PRIOR_BATCHES)]).labels, len(phones)
+        ),
         checks,
         Batch.join([plain(some, 110) for some in (marked, read, short) if some]),
     )
 
 
-def open_run(material: Material, work: Path, seed: int) -> Run:
-    """The run in `work`, or a new one that starts from Whisper."""
+def open_run(material: Material, base: Pack, work: Path, seed: int) -> Run:
+    """The run in `work`, or a new one that starts from the network of `base`, or else from Whisper."""
     torch.manual_seed(seed)
     encoder = Encoder(Shape(material.features.mel.stop, len(material.phones)))
     checkpoint = work / "checkpoint.safetensors"
-    if not checkpoint.exists():
+    if isinstance(base.model, NeuralModel):
+        restore(encoder, base.model, base.folder)
+    elif not checkpoint.exists():
         adopt(encoder, load_whisper(), torch.from_numpy(material.plain.features), material.features.mel)
     return Run(encoder, checkpoint)
 
 
 def export_run(run: Run, material: Material, output: Path) -> None:
-    """Export the averaged weights, with the priors of the data as training weighs it."""
-    batches = [material.examples.batch(step, BATCH_FRAMES) for step in range(min(_PRIOR_BATCHES, run.step))]
-    labels = Batch.join(batches).labels
-    counts = np.bincount(
-        labels["state"].clip(0), frame_weights(labels), STATES_PER_PHONE * len(material.phones)
-    )
-    export(run.average, Batch.join(batches[:_TYPICAL_BATCHES]), counts.astype(np.float32), output)
+    typical = Batch.join([material.examples.batch(step, BATCH_FRAMES) for step in range(_TYPICAL_BATCHES)])
+    export(run.average, typical, material.priors.state_counts, output)
 
 
 def _kinds(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Recording], list[Recording]]:
