@@ -223,7 +223,8 @@ enum {
 };
 /* The row goes on with the first ELO_SHARED of these for its four neighbours; from ELO_WHOLE_WORD with
  * their mean, maximum and minimum over the word, their running mean, its weight and the circumstances;
- * from ELO_ALTERNATIVES with each choice's posterior if the slot is wrong; and then with `known`. */
+ * from ELO_ALTERNATIVES with each choice's posterior if the slot is wrong; then with `known`; and ends with the
+ * mean of the model's embedding over the slot. */
 enum { ELO_SLOT_BITS = 16, ELO_SHARED = 7, ELO_CIRCUMSTANCES = 9, ELO_WHOLE_WORD = 43, ELO_ALTERNATIVES = 81 };
 /* A vowel's cues to stress and intonation. Its pitch is 0 without a voiced frame. */
 enum { ELO_LOG_FRAMES, ELO_LEVEL_DB, ELO_SEMITONES, ELO_RISE, ELO_VOICED, ELO_CUES };
@@ -243,6 +244,7 @@ typedef struct {
     const float *scores, *measures; /* [frames][stride] and [frames][ELO_MEASURES], from frame `first`. */
     int32_t first, frames, stride;
     int32_t marks; /* The column of the model's mark for phone 0, or -1. */
+    int32_t embedding_width; /* The embedding is the last columns of a row of scores. */
     float circumstances[9];
 } elo_heard;
 
@@ -251,7 +253,7 @@ typedef struct {
     int32_t *bounds;   /* [slots + 1], counted from `first`. */
     float *lpp;        /* [length], unscaled; NaN for a phone without a segment. */
     float *confusions; /* [slots][phones + 1] */
-    float *rows;       /* [slots][ELO_ALTERNATIVES + phones + 1 + known_width] */
+    float *rows;       /* [slots][ELO_ALTERNATIVES + phones + 1 + known_width + embedding_width] */
     float *vowels;     /* [vowels][ELO_CUES] */
     float *past;       /* [ELO_SHARED + 1]: the running sums of a reading, which start at zero. */
 } elo_evidence;

@@ -110,11 +110,12 @@ static float loudest(const elo_heard *h, int start, int end) {
     return level;
 }
 
-static float mean_mark(const elo_heard *h, int phone, int start, int end) {
+/* Adds the mean of `count` columns of the scores to `out`. */
+static void pool(const elo_heard *h, int column, int count, int start, int end, float *restrict out) {
     if (start == end) start = max(start - 2, 0), end = min(end + 2, h->frames); /* Where it should have been. */
-    float sum = 0;
-    for (int f = start; f < end; f++) sum += h->scores[(size_t)f * h->stride + h->marks + phone];
-    return sum / max(end - start, 1);
+    float share = 1.0f / max(end - start, 1);
+    for (int f = start; f < end; f++)
+        for (int k = 0; k < count; k++) out[k] += share * h->scores[(size_t)f * h->stride + column + k];
 }
 
 static int by_value(const void *a, const void *b) { return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b); }
@@ -162,7 +163,8 @@ static void surround(int slots, int width, const float *circumstances, float *pa
 
 static void fill_rows(const elo_topology *t, const elo_word *w, const elo_heard *h, const float *edits,
                       const float *segments, const elo_evidence *out) {
-    int slots = 2 * w->length + 1, choices = t->phones + 1, width = ELO_ALTERNATIVES + choices + w->known_width;
+    int slots = 2 * w->length + 1, choices = t->phones + 1;
+    int width = ELO_ALTERNATIVES + choices + w->known_width + h->embedding_width;
     float word_level = loudest(h, out->bounds[0], out->bounds[slots]), *cues = out->vowels;
     memset(out->rows, 0, (size_t)slots * width * sizeof(float));
     for (int s = 0; s < slots; s++) {
@@ -180,11 +182,12 @@ static void fill_rows(const elo_topology *t, const elo_word *w, const elo_heard 
         own[ELO_LOUDNESS] = start == end ? 0 : (loudest(h, start, end) - word_level) / 10;
         if (s % 2) {
             out->lpp[s / 2] = weigh_segment(t->phones, segments + s / 2 * t->phones, passes, end - start, own) / t->scale;
-            if (h->marks >= 0) own[ELO_MARK] = mean_mark(h, expected, start, end);
+            if (h->marks >= 0) pool(h, h->marks + expected, 1, start, end, own + ELO_MARK);
             if (w->vowels[s / 2]) find_cues(h, start, end, cues), cues += ELO_CUES;
         }
         for (int k = 0; k < ELO_OWN; k++) own[k] = own[k] ? copysignf(logf(fabsf(own[k]) + sqrtf(own[k] * own[k] + 1)), own[k]) : 0;
         memcpy(own + ELO_ALTERNATIVES + choices, w->known + s * w->known_width, w->known_width * sizeof(float));
+        pool(h, h->stride - h->embedding_width, h->embedding_width, start, end, own + width - h->embedding_width);
     }
     surround(slots, width, h->circumstances, out->past, out->rows);
 }
@@ -193,7 +196,8 @@ elo_status elo_examine(const elo_topology *t, const elo_phone_loop *loop, const 
                        const elo_evidence *out) {
     int slots = 2 * w->length + 1;
     if (w->length < 1 || slots >= 1 << ELO_SLOT_BITS || w->known_width < 0 || h->count < 3 ||
-        h->marks + t->phones > h->stride || !place(h, slots, out->said, out->bounds))
+        h->marks + t->phones > h->stride || h->embedding_width < 0 || h->embedding_width > h->stride ||
+        !place(h, slots, out->said, out->bounds))
         return ELO_INVALID;
     for (int i = 0; i < w->length; i++)
         if (w->phones[i] < 0 || w->phones[i] >= t->phones) return ELO_INVALID;

@@ -25,7 +25,8 @@ from elocute.learning.thresholds import Sweep
 from elocute.scoring.assessment import Assessment
 from elocute.scoring.confusion import zerogram
 from elocute.session.pack import Pack, digest_of, write_settings
-from elocute.training.adaptation.speaker import fit_transform, supervise
+from elocute.session.profile import Profile
+from elocute.training.adaptation.speaker import fit_profile, supervise
 from elocute.training.adaptation.supervision import Reading, Reference, trust_prompt
 from elocute.training.adaptation.task import adapt_task
 from elocute.training.classic.trainer import STATES, train_classic
@@ -83,18 +84,13 @@ class Rotation:
                 for row in rows
             ]
             for name in adaptations:
-                transforms = [] if name == NONE else list(self._transforms(readings, name))
+                profiles = [None] * FOLDS if name == NONE else list(self._profiles(readings, name))
                 for number, reading in enumerate(readings):
-                    own = (
-                        model.score_whole(reading.features, transforms[number % FOLDS])
-                        if transforms
-                        else reading.scores
-                    )
-                    for measure, values in self._measure(reading, own):
+                    for measure, values in self._measure(reading, profiles[number % FOLDS]):
                         scores[name][measure] += values
         return dict(scores)
 
-    def _transforms(self, readings: list[Reading], adaptation: str) -> Iterator[np.ndarray]:
+    def _profiles(self, readings: list[Reading], adaptation: str) -> Iterator[Profile]:
         pack, aligned = self._pack, {}
         for fold in range(FOLDS):
             own = [reading for number, reading in enumerate(readings) if number % FOLDS != fold]
@@ -107,9 +103,12 @@ class Rotation:
             keys = [(id(each.reading.scores), each.kinds.tobytes()) for each in references]
             for key, each in zip(keys, references, strict=True):
                 aligned[key] = aligned.get(key) or each.align(pack, each.reading.scores)
-            yield fit_transform(pack, references, [aligned[key] for key in keys])
+            yield fit_profile(pack, references, [aligned[key] for key in keys])
 
-    def _measure(self, reading: Reading, scores: np.ndarray) -> Iterator[tuple[str, list[float]]]:
+    def _measure(self, reading: Reading, profile: Profile | None) -> Iterator[tuple[str, list[float]]]:
+        scores = (
+            self._pack.model.score_whole(reading.features, profile.transform) if profile else reading.scores
+        )
         scored, words = (
             Scored(scores, reading.features[:, -len(Measure) :], SAMPLE_RATE),
             reading.hearing.network.words,
@@ -118,7 +117,7 @@ class Rotation:
         yield "bigram", _doubts(hearing)
         yield "zerogram", _doubts(self._zerogram.listen(scored, words))
         if self._mapped:
-            assessment = Assessment(words, self._bigram.resolver.judge(None), self._pack.mapping)
+            assessment = Assessment(words, self._bigram.resolver.judge(None, profile), self._pack.mapping)
             for evidence in hearing.evidence:
                 assessment.add(evidence)
             result = assessment.finish(hearing.speech_frames)[-1]

@@ -19,7 +19,8 @@ static void draw_choices(int slots, int choices, const int32_t *phones, float *c
 void check_evidence(void) {
     model m = draw_model(12);
     int length = draw_int(1, 4), slots = 2 * length + 1, choices = m.phones + 1, known_width = draw_int(0, 3);
-    int width = ELO_ALTERNATIVES + choices + known_width, vowel_count = 0, count = 1, stride = m.states + m.phones;
+    int embedding_width = draw_int(0, 2), width = ELO_ALTERNATIVES + choices + known_width + embedding_width;
+    int vowel_count = 0, count = 1, stride = m.states + m.phones;
     int32_t *phones = allocate(length, sizeof *phones), *vowels = allocate(length, sizeof *vowels);
     for (int i = 0; i < length; i++) phones[i] = draw_int(1, m.phones - 1), vowel_count += vowels[i] = draw_int(0, 1);
     elo_segment segments[11] = {draw_segment(&m, 0, 0, draw_int(0, 30))};
@@ -38,7 +39,8 @@ void check_evidence(void) {
     };
     draw_choices(slots, choices, phones, tables[0], tables[1]);
     elo_word word = {length, known_width, phones, vowels, tables[0], tables[1], tables[2], tables[3], tables[4]};
-    elo_heard heard = {segments, count, tables[6], tables[7], first, frames, stride, draw_int(0, 1) ? m.states : -1, {0}};
+    elo_heard heard = {segments, count, tables[6], tables[7], first, frames, stride, draw_int(0, 1) ? m.states : -1,
+                       embedding_width, {0}};
     float past[ELO_SHARED + 1] = {0};
     elo_evidence out = {allocate(slots, 4),           allocate(slots + 1, 4),     allocate(length, 4),
                         allocate(slots * choices, 4), allocate(slots * width, 4), allocate(vowel_count * ELO_CUES, 4), past};

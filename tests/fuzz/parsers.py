@@ -55,7 +55,10 @@ TARGETS = {
     ),
     "profile": (
         start_with_profile,
-        [f'{{"format": 1, "model": "{VERIFIER.pack.identity}", "transform": TABLE0.9;}}'],
+        [
+            f'{{"format": 1, "model": "{VERIFIER.pack.identity}", '
+            f'"transform": TABLE0.9;, "odds": {[1.5] * len(VERIFIER.pack.phones)}}}'
+        ],
     ),
 }
 

@@ -18,7 +18,7 @@ from elocute.learning.listening import Listener
 from elocute.session.profile import Profile
 from elocute.training.adaptation.embedding import fit_embedding
 from elocute.training.adaptation.gaussians import Statistics, transformed
-from elocute.training.adaptation.speaker import fit_transform
+from elocute.training.adaptation.speaker import fit_profile
 from elocute.training.adaptation.supervision import Kind, Reading, Reference, ask_people, trust_prompt
 
 MODELS = ["classic", "default"]
@@ -133,10 +133,10 @@ def test_a_profile_does_not_learn_that_a_habitual_error_is_right(tmp_path, capsy
         [Reading.hear(listener, u) for u in read_manifest(tmp_path / "manifest.jsonl")],
     )
     references = [Reference.of(pack, reading, trust_prompt(pack, reading)) for reading in heard]
-    naive = fit_transform(pack, references, [each.align(pack, each.reading.scores) for each in references])
+    naive = fit_profile(pack, references, [each.align(pack, each.reading.scores) for each in references])
     before, after, taught = (
         list(phones_of(verifier, HABIT, profile=profile))
-        for profile in (None, tmp_path / "profile.json", Profile(pack.identity, naive))
+        for profile in (None, tmp_path / "profile.json", naive)
     )
     assert mean_of("p_wrong", after) > mean_of("p_wrong", before) - 0.1
     assert mean_of("nlpp", after) < mean_of("nlpp", taught)

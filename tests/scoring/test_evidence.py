@@ -9,11 +9,13 @@ from elocute.native.evidence import ERROR
 from elocute.scoring.confusion import zerogram
 from elocute.scoring.evidence import Examiner, Witness
 from elocute.scoring.stress import stress_rows
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
 from ideal import PHONE_FRAMES, PHONES, TOPOLOGY, hear, network_of
 
 CHOICES = (*PHONES.symbols, "-")
-EXAMINER = Examiner(PHONES, SimpleNamespace(marks=None), TOPOLOGY, zerogram(PHONES), Vocabulary.count([]))
+EXAMINER = Examiner(
+    PHONES, SimpleNamespace(marks=None, embedding=None), TOPOLOGY, zerogram(PHONES), WordCounts.count([])
+)
 
 
 def examine(said, **rules):
@@ -80,6 +82,17 @@ def test_nlpp_is_the_best_passing_phones_score_less_the_best_phones_for_each_fra
     found, expected = np.transpose(checked)
     assert len(found) > 15 and expected.min() < 0
     assert found == pytest.approx(expected, abs=0.01)
+
+
+def test_a_phones_row_ends_with_the_mean_of_the_embedding_over_it():
+    listener = Listener("default")
+    scored = listener.score(spoken.samples("sink"))
+    embedding, evidence = (
+        scored.scores[:, listener.pack.model.embedding],
+        listener.listen(scored, spoken.text("sink")).evidence[1],
+    )
+    start, end = evidence.frames[3:5]
+    assert evidence.rows[3, -embedding.shape[1] :] == pytest.approx(embedding[start:end].mean(0), abs=1e-4)
 
 
 def test_a_words_evidence_never_depends_on_audio_after_its_commit(verifier):

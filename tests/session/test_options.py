@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,11 @@ DIALECT = "SH -> B 50%\nUW -> OW 50%"
 
 def identity_profile(verifier):
     size = verifier.pack.model.transform_size
-    return Profile(verifier.pack.identity, np.eye(size + 1, size, dtype=np.float32))
+    return Profile(
+        verifier.pack.identity,
+        np.eye(size + 1, size, dtype=np.float32),
+        np.ones(len(verifier.pack.phones), np.float32),
+    )
 
 
 def test_a_change_passes_as_an_accent_and_is_flagged_as_a_rule(either):
@@ -57,14 +63,23 @@ def test_letters_are_reported_only_when_asked_for(either):
     assert "letters" not in plain.words[1].phones[0].to_dict()
 
 
+def test_a_profiles_odds_move_p_wrong_of_their_own_phone_and_no_verdict(either):
+    profile, plain = identity_profile(either), read(either, LONG, TEXT)
+    profile.odds[either.pack.phones.ids["IH"]] = 20
+    moved = read(either, LONG, TEXT, profile=profile)
+    assert verdicts(moved) == verdicts(plain)
+    phones = ([phone for word in events[-1].words for phone in word.phones] for events in (plain, moved))
+    assert {a.phone for a, b in zip(*phones, strict=True) if b.p_wrong > a.p_wrong + 2e-4} == {"IH"}
+
+
 def test_a_profile_acts_on_its_own_session_only(either, tmp_path):
     profile, plain = identity_profile(either), read(either, LONG, TEXT)
     profile.save(tmp_path / "profile.json")
     for given in profile, profile.to_dict(), tmp_path / "profile.json":
         assert verdicts(read(either, LONG, TEXT, profile=given)) == verdicts(plain)
-    assert verdicts(read(either, LONG, TEXT, profile=Profile(profile.model, -profile.transform))) != verdicts(
-        plain
-    )
+    assert verdicts(
+        read(either, LONG, TEXT, profile=replace(profile, transform=-profile.transform))
+    ) != verdicts(plain)
     assert read(either, LONG, TEXT) == plain
 
 
@@ -109,14 +124,23 @@ def test_without_end_silence_a_later_attempt_still_counts(either):
         ({"lexicon": {"go": 7}}, LexiconError, "lexicon"),
         ({"profile": "absent.json"}, ProfileError, "absent.json"),
         ({"profile": {"format": 1}}, ProfileError, "transform"),
-        ({"profile": {"format": 2, "model": "", "transform": [[0]]}}, ProfileError, "format 2"),
-        ({"profile": {"format": 1, "model": "", "transform": [[0], []]}}, ProfileError, "table of numbers"),
+        ({"profile": {"format": 2, "model": "", "transform": [[0]], "odds": [1]}}, ProfileError, "format 2"),
         (
-            {"profile": {"format": 1, "model": "", "transform": [[float("nan")]]}},
+            {"profile": {"format": 1, "model": "", "transform": [[0], []], "odds": [1]}},
             ProfileError,
             "table of numbers",
         ),
-        ({"profile": {"format": 1, "model": "other", "transform": [[0]]}}, ProfileError, "model other"),
+        (
+            {"profile": {"format": 1, "model": "", "transform": [[float("nan")]], "odds": [1]}},
+            ProfileError,
+            "table of numbers",
+        ),
+        ({"profile": {"format": 1, "model": "", "transform": [[0]], "odds": [0]}}, ProfileError, "odds"),
+        (
+            {"profile": {"format": 1, "model": "other", "transform": [[0]], "odds": [1]}},
+            ProfileError,
+            "model other",
+        ),
         ({"sample_rate": 4000}, AudioError, "4000"),
         ({"format": "mp3"}, AudioError, "s16le"),
     ],

@@ -24,7 +24,7 @@ class AcousticModel(ABC):
     tying: Shorts  # [left][phone][right][3] columns; silence has the lowest.
     width: int  # Of a score row.
     marks: slice | None = None  # Per phone: the logit of half the experts' mark, had it been expected here.
-    embedding: slice | None = None  # The values from which the state scores are a linear map.
+    embedding: slice | None = None  # The last columns, from which the state scores are a linear map.
 
     def __init__(self, features: FeatureConfig) -> None:
         self.features = features

@@ -19,6 +19,7 @@ class Heard(NamedTuple):
     first: int
     scores: Floats
     measures: Floats
+    speech_frames: int
 
 
 class Tracker:
@@ -67,6 +68,5 @@ class Tracker:
 
     def _heard(self, commit: Commit) -> Heard:
         first = max(self._frame - MEMORY_FRAMES, 0)
-        return Heard(
-            commit, first, self._scores.rows(first, self._frame), self._measures.rows(first, self._frame)
-        )
+        scores, measures = self._scores.rows(first, self._frame), self._measures.rows(first, self._frame)
+        return Heard(commit, first, scores, measures, self.speech_frames)

@@ -33,7 +33,7 @@ class Marker:
         self.pack = self._verifier.pack
         self._listener = Listener(self.pack)
         resolver = self._listener.resolver
-        self._transform = resolver.transform(options.get("profile"), files=True)
+        self._profile = resolver.profile(options.get("profile"), files=True)
         self._lexicon = resolver.lexicon(options.get("lexicon"), files=True)
         # A bad option must stop the run, and not be blamed on each row.
         self._verifier.start(f"[x](/{self.pack.phones.symbols[1]}/)", **options)
@@ -51,7 +51,7 @@ class Marker:
                 )
             hearing, judge = (
                 clip.hearings[prompt],
-                self._listener.resolver.judge(strictness or options.get("strictness")),
+                self._listener.resolver.judge(strictness or options.get("strictness"), self._profile),
             )
             assessment = Assessment(hearing.network.words, judge, self.pack.mapping)
             for evidence in hearing.evidence:
@@ -93,5 +93,6 @@ class Marker:
 
     def _score(self, clip: Clip) -> Scored:
         if clip.scored is None:
-            clip.scored = self._listener.score(clip.samples, clip.rate, self._transform)
+            transform = self._profile.transform if self._profile else None
+            clip.scored = self._listener.score(clip.samples, clip.rate, transform)
         return clip.scored

@@ -67,10 +67,11 @@ class Findings(NamedTuple):
 
 
 class Examination:
-    """One reading's. `marks` is the score column of the model's mark for phone 0, or -1."""
+    """One reading's. `elo_heard` explains `marks` and `embedding_width`."""
 
-    def __init__(self, topology: Topology, loop: PhoneLoop, marks: int) -> None:
+    def __init__(self, topology: Topology, loop: PhoneLoop, marks: int, embedding_width: int) -> None:
         self._topology, self._loop, self._marks = topology, loop, marks
+        self._embedding_width = embedding_width
         self._past = ffi.new("float[]", SHARED + 1)
 
     def examine(
@@ -92,11 +93,13 @@ class Examination:
                 first,
                 *scores.shape,
                 self._marks,
+                self._embedding_width,
                 circumstances,
             ),
         )
         said, bounds = ffi.new("int32_t[]", word.slots), ffi.new("int32_t[]", word.slots + 1)
-        shapes = word.slots // 2, (word.slots, word.choices), (word.slots, word.width), (word.vowels, CUES)
+        width = word.width + self._embedding_width
+        shapes = word.slots // 2, (word.slots, word.choices), (word.slots, width), (word.vowels, CUES)
         lpp, confusions, rows, vowels = tables = [np.empty(shape, np.float32) for shape in shapes]
         out = ffi.new("elo_evidence *", (said, bounds, *map(pointer, tables), self._past))
         check(lib.elo_examine(self._topology.handle, self._loop.handle, word.struct, heard, out))

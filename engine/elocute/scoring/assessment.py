@@ -1,8 +1,13 @@
 """One reading's events, in order."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from elocute.audio.frontend import FRAME_SECONDS
+from elocute.base.arrays import Floats
 from elocute.base.events import Event, WarningEvent, WordEvent
 from elocute.base.words import PromptWord
 from elocute.scoring.conditions import WARNINGS
@@ -13,10 +18,7 @@ from elocute.scoring.summary import Attempt, Record, summarise
 
 Speller = Callable[[PromptWord, Sequence[str]], Sequence[tuple[int, int]]]
 
-# When a word or two of a learner's reading goes unheard, the experts heard it about half of the time, and
-# more often from a better reader, among the speakers who were set aside. A fluent reader's omission is real.
-_UNHEARD_SHARE, _UNHEARD_WORDS = 0.62, 2
-_FLUENT, _FLUENT_RAMP = 0.98, 0.02
+GAP_INPUTS = 7
 
 
 class Assessment:
@@ -27,13 +29,18 @@ class Assessment:
         self._latest: list[WordEvent] = []  # Up to the furthest word that the reader has reached.
         self._warnings: dict[str, WarningEvent] = {}
         self._marks, self._phones = 0.0, 0
+        self._stray_seconds = 0.0  # Of speech in no word, up to the last word that was read.
         self.record = Record(len(words))
+        self.gaps: dict[int, Floats] = {}  # For each word that was omitted, the omission network's row.
 
     def add(self, evidence: Evidence) -> list[Event]:
         """Empty when the word was not really said."""
         index = evidence.word
         attempt = self._latest[index].attempt + 1 if index < len(self._latest) else 1
-        if (event := self._judge.read(self._words[index], attempt, evidence, self.record.last)) is None:
+        following = self._words[index + 1] if index + 1 < len(self._words) else None
+        if (
+            event := self._judge.read(self._words[index], attempt, evidence, self.record.last, following)
+        ) is None:
             return []
         event = self._spell(event)
         new = {code: WARNINGS[code] for code in evidence.conditions.warnings if code not in self._warnings}
@@ -41,20 +48,31 @@ class Assessment:
         self.record.add(Attempt.of(event, evidence))
         self._marks += sum(phone.score for phone in event.phones) / 100
         self._phones += len(event.phones)
-        omitted = self._omit_until(index)
+        omitted = self.omit_until(index, evidence.speech_frames)
         self._latest[index : index + 1] = [event]
         return [*new.values(), *omitted, event]
 
     def finish(self, speech_frames: int) -> list[Event]:
-        omitted = self._omit_until(len(self._words))
+        omitted = self.omit_until(len(self._words), speech_frames)
         warnings = list(self._warnings.values())
         return [*omitted, summarise(self._latest, self.record, speech_frames, self._mapping, warnings)]
 
-    def _omit_until(self, index: int) -> list[WordEvent]:
-        missing, mean = self._words[len(self._latest) : index], self._marks / max(self._phones, 1)
-        accented = min(max(_FLUENT - mean, 0) / _FLUENT_RAMP, 1)
-        share = _UNHEARD_SHARE * mean**2 * accented * (len(missing) <= _UNHEARD_WORDS)
-        omitted = [self._spell(self._judge.omitted(word, share)) for word in missing]
+    def omit_until(self, index: int, speech_frames: int) -> list[WordEvent]:
+        """Speech that no word explains suggests that the missing ones were tried, as does a poor reading."""
+        missing, before = self._words[len(self._latest) : index], self._stray_seconds
+        self._stray_seconds = speech_frames * FRAME_SECONDS - self.record.spoken_seconds
+        if missing and self._phones:
+            lengths = [len(word.pronunciations[0].phones) for word in missing]
+            stray = max(self._stray_seconds - before, 0) / sum(lengths)
+            reading = (
+                math.log(1.01 - self._marks / self._phones),
+                math.log(self._phones),
+                self.record.spoken_seconds / self._phones,
+            )
+            gap = math.log1p(20 * stray), math.log(len(missing)), index == len(self._words)
+            for word, length in zip(missing, lengths, strict=True):
+                self.gaps[word.index] = np.array([*reading, *gap, 1 / length], np.float32)
+        omitted = [self._spell(self._judge.omitted(word, self.gaps.get(word.index))) for word in missing]
         self._latest += omitted
         return omitted
 

@@ -14,7 +14,9 @@ from elocute.native.search import Topology
 from elocute.scoring.conditions import Conditions, Monitor
 from elocute.scoring.confusion import phone_loop
 from elocute.scoring.expectation import Expectations
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
+
+_PAUSE_FOLLOWS = ALTERNATIVES - 5  # Among the circumstances.
 
 
 class Evidence(NamedTuple):
@@ -32,11 +34,16 @@ class Evidence(NamedTuple):
     rows: Floats  # [slots][inputs of the mapping]
     vowels: Floats  # [vowels][cues to stress and intonation]
     conditions: Conditions
+    speech_frames: int  # In the whole reading, up to this commit.
 
     @property
     def passed(self) -> list[bool]:
         """For each slot, whether the first stage found nothing wrong."""
         return [not ruled for ruled in self.rows[:, RULED].tolist()]
+
+    @property
+    def pause_follows(self) -> bool:
+        return bool(self.rows[0, _PAUSE_FOLLOWS])
 
     @property
     def instead(self) -> Floats:
@@ -59,10 +66,11 @@ class Examiner:
         model: AcousticModel,
         topology: Topology,
         bigram: Floats,
-        vocabulary: Vocabulary,
+        word_counts: WordCounts,
     ) -> None:
         self.topology, self.marks = topology, model.marks.start if model.marks else -1
-        self.loop, self.expectations = phone_loop(topology, bigram), Expectations(phones, bigram, vocabulary)
+        self.embedding_width = model.width - model.embedding.start if model.embedding else 0
+        self.loop, self.expectations = phone_loop(topology, bigram), Expectations(phones, bigram, word_counts)
 
 
 class Witness:
@@ -70,7 +78,9 @@ class Witness:
 
     def __init__(self, examiner: Examiner, network: Network, sample_rate: int) -> None:
         self._expect, self._wildcard = examiner.expectations.of, examiner.topology.wildcard
-        self._examination = Examination(examiner.topology, examiner.loop, examiner.marks)
+        self._examination = Examination(
+            examiner.topology, examiner.loop, examiner.marks, examiner.embedding_width
+        )
         self._words, self._variants, self._monitor = network.words, network.variants, Monitor(sample_rate)
         self._next_word = 0
 
@@ -85,7 +95,9 @@ class Witness:
             index < self._next_word, index > self._next_word, 1 / len(phones),
         )  # fmt: skip
         self._next_word = index + 1
-        found = self._examination.examine(tables, *heard, circumstances)
+        found = self._examination.examine(
+            tables, heard.commit, heard.first, heard.scores, heard.measures, circumstances
+        )
         frames = [heard.first + bound for bound in found.bounds]
         spans = zip(found.lpp.tolist(), frames[1::2], frames[2::2], strict=False)
         nlpp = [lpp / (end - start or 1) for lpp, start, end in spans]
@@ -102,4 +114,5 @@ class Witness:
             found.rows,
             found.vowels,
             conditions,
+            heard.speech_frames,
         )

@@ -11,7 +11,7 @@ from elocute.base.phones import PhoneSet
 from elocute.graph.choices import EMPTY, sounds_of
 from elocute.graph.network import Variant
 from elocute.native.evidence import WordTables
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
 
 _UNFORESEEN_COST = 6.5  # Of each phone that no rule brings into a slot.
 _DELETION_COST = 5.0
@@ -28,8 +28,8 @@ class Expectation(NamedTuple):
 
 
 class Expectations:
-    def __init__(self, phones: PhoneSet, bigram: Floats, vocabulary: Vocabulary) -> None:
-        self._phones, self._surprise, self._vocabulary = phones, -np.log(bigram), vocabulary
+    def __init__(self, phones: PhoneSet, bigram: Floats, word_counts: WordCounts) -> None:
+        self._phones, self._surprise, self._word_counts = phones, -np.log(bigram), word_counts
         classes = np.array(
             [[p.symbol in members for members in phones.classes.values()] for p in phones.phones]
         )
@@ -52,7 +52,7 @@ class Expectations:
         lefts, rights = [0, *phones], [*phones, 0]
         detours = self._surprise[lefts] + self._surprise.T[rights] - self._surprise[lefts, rights][:, None]
         costs[::2, :EMPTY] = _INSERTION_COST + _PHONOTACTIC_WEIGHT * np.maximum(detours, 0)
-        counts = self._vocabulary.neighbours(phones, len(self._phones))
+        counts = self._word_counts.neighbours(phones, len(self._phones))
         as_word = np.maximum(_WORD_COST - _FREQUENCY_WEIGHT * np.log(counts + 1e-30), _LEAST_WORD_COST)
         np.minimum(costs, as_word, out=costs)
         costs[:, 0], costs[2:-1:2, 0], passes[2:-1:2, 0] = np.inf, _PAUSE_COST, 1

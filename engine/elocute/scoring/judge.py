@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from elocute.audio.frontend import FRAME_SECONDS
+from elocute.base.arrays import Floats
 from elocute.base.events import (
     FLAGGED,
     Candidate,
@@ -19,20 +20,20 @@ from elocute.base.events import (
 )
 from elocute.base.phones import Phone, PhoneSet, Pronunciation
 from elocute.base.words import PromptWord
+from elocute.scoring.boundaries import Boundaries
 from elocute.scoring.evidence import Evidence
 from elocute.scoring.mapping import (
     Mapping,
     Strictness,
-    heed_rules,
     presence_row,
     slot_rows,
     with_odds,
     word_row,
 )
 from elocute.scoring.stress import judge_stress
+from elocute.scoring.word_counts import WordCounts
 from elocute.text.syllables import syllabify
 
-_DOUBT_ODDS = 2.0  # With a warning in force, an error must be this much likelier before it is flagged.
 _CANDIDATES, _LEAST_POSTERIOR = 5, 0.01
 _SURE_CANDIDATE = 0.7
 _CLEAR_MATCH = 0.3  # The share of the wrong choices that one phone needs to be named.
@@ -41,26 +42,34 @@ _syllabify = lru_cache(4096)(syllabify)
 
 
 class Judge:
-    def __init__(self, phones: PhoneSet, mapping: Mapping, strictness: Strictness) -> None:
-        self._phones, self._mapping, self._strictness = phones, mapping, strictness
-        self._cautious = Strictness(
-            with_odds(strictness.phone, _DOUBT_ODDS),
-            with_odds(strictness.insertion, _DOUBT_ODDS),
-            strictness.unsure,
-        )
+    def __init__(
+        self,
+        phones: PhoneSet,
+        counts: WordCounts,
+        mapping: Mapping,
+        limits: Strictness,
+        odds: Floats | None = None,
+    ) -> None:
+        """A speaker's `odds` bear on `p_wrong` alone: a good reader's one error is still flagged."""
+        self._phones, self._mapping, self._limits = phones, mapping, limits
+        self._odds: list[float] = [1.0] * len(phones) if odds is None else odds.tolist()
+        self._boundaries = Boundaries(phones, counts)
         self._hiss = phones.classes.get("hiss", frozenset())
 
     def read(
-        self, word: PromptWord, attempt: int, evidence: Evidence, previous: WordEvent | None = None
+        self,
+        word: PromptWord,
+        attempt: int,
+        evidence: Evidence,
+        previous: WordEvent | None,
+        following: PromptWord | None,
     ) -> WordEvent | None:
-        """None when the word was not really said. `previous` is the word that was said before it."""
+        """None when the word was not really said. `previous` was said before it; `following` is due next."""
         mapping, warnings = self._mapping, evidence.conditions.warnings
         p_wrong, marks, faults = mapping.slot(slot_rows(evidence, mapping.nlpp_thresholds)).T.tolist()
         summary = word_row(p_wrong, marks, faults)
         if mapping.presence.logits(presence_row(evidence, summary))[0] < 0:
             return None
-        faults = heed_rules(faults, evidence)
-        limits = self._cautious if warnings else self._strictness
         times = _times(evidence.frames, round(((previous and previous.end) or 0) / FRAME_SECONDS))
         table = evidence.confusions[1::2, :-1]
         posteriors, ranks = (
@@ -70,7 +79,7 @@ class Judge:
         phones = []
         for position, (number, nlpp) in enumerate(zip(evidence.phones, evidence.nlpp, strict=True)):
             slot, phone = 2 * position + 1, self._phones.phones[number]
-            verdict, heard = self._verdict(evidence, slot, faults[slot], limits)
+            verdict, heard = self._verdict(evidence, slot, faults[slot])
             if "narrow_band" in warnings and self._is_inaudible(phone, verdict, heard):
                 verdict, heard = "unsure", None
             start, end = (None, None) if times[slot] == times[slot + 1] else times[slot : slot + 2]
@@ -82,20 +91,16 @@ class Judge:
                     heard.symbol if heard else None,
                     heard.ipa if heard else None,
                     round(100 * marks[slot]),
-                    round(p_wrong[slot], 4),
+                    round(with_odds(p_wrong[slot], self._odds[number]), 4),
                     None if nlpp != nlpp else round(nlpp, 3),
                     start,
                     end,
                     self._candidates(posteriors[position], ranks[position]),
                 )
             )
-        inserted = []
         if "clipping" in warnings:  # Distortion is itself an added sound.
             faults[::2] = [0.0] * (len(phones) + 1)
-        for gap in (gap for gap in range(len(phones) + 1) if faults[2 * gap] >= limits.insertion):
-            extra = self._phones.phones[evidence.instead[2 * gap].argmax()]
-            if gap or not _is_reported(extra, evidence.frames[0], previous):
-                inserted.append(Insertion(gap, extra.symbol, extra.ipa))
+        inserted = self._insertions(evidence, faults[::2], previous, following)
         syllables = self._syllables(evidence.pronunciation, phones)
         stress = (
             None
@@ -108,9 +113,10 @@ class Judge:
             tuple(phones), tuple(inserted), syllables, stress,
         )  # fmt: skip
 
-    def omitted(self, word: PromptWord, share: float = 0.0) -> WordEvent:
-        """Its phones can expect `share` of full marks, as the word may have been said after all."""
-        score, p_wrong = round(100 * share), round(1 - share, 4)
+    def omitted(self, word: PromptWord, gap: Floats | None) -> WordEvent:
+        """`gap` is the omission network's row, or None when nothing at all was read."""
+        p_wrong, share = (1.0, 0.0) if gap is None else self._mapping.omission(gap).tolist()
+        score, p_wrong = round(100 * share), round(p_wrong, 4)
         pronunciation = word.pronunciations[0]
         phones = [
             PhoneResult(
@@ -123,11 +129,9 @@ class Judge:
             word.index, word.text, word.span, 1, "omitted", 0, None, None, tuple(phones), (), syllables
         )
 
-    def _verdict(
-        self, evidence: Evidence, slot: int, fault: float, limits: Strictness
-    ) -> tuple[PhoneVerdict, Phone | None]:
-        if fault < limits.phone:
-            return "correct" if fault < limits.unsure else "unsure", None
+    def _verdict(self, evidence: Evidence, slot: int, fault: float) -> tuple[PhoneVerdict, Phone | None]:
+        if fault < self._limits.phone:
+            return "correct" if fault < self._limits.unsure else "unsure", None
         best = int(evidence.instead[slot].argmax())
         if best == len(self._phones):
             # A neighbour can stretch over a wrong sound, but the confusion network owes the prompt nothing.
@@ -138,11 +142,26 @@ class Judge:
             return "distorted", None
         return "substituted", self._phones.phones[best]
 
+    def _insertions(
+        self,
+        evidence: Evidence,
+        faults: list[float],
+        previous: WordEvent | None,
+        following: PromptWord | None,
+    ) -> list[Insertion]:
+        inserted, boundaries = [], self._boundaries
+        for gap in (gap for gap, fault in enumerate(faults) if fault >= self._limits.insertion):
+            extra = self._phones.phones[evidence.instead[2 * gap].argmax()]
+            if not (
+                (gap == 0 and boundaries.is_previous_words(extra, evidence, previous))
+                or (gap == len(faults) - 1 and boundaries.is_next_words(extra, evidence, following))
+            ):
+                inserted.append(Insertion(gap, extra.symbol, extra.ipa))
+        return inserted
+
     def _is_inaudible(self, phone: Phone, verdict: PhoneVerdict, heard: Phone | None) -> bool:
-        """Without the high band, one hiss is like another, and a faint one is like none."""
-        return phone.symbol in self._hiss and (
-            verdict != "substituted" or (heard or phone).symbol in self._hiss
-        )
+        """Without the high band, one hiss is like another."""
+        return phone.symbol in self._hiss and verdict != "deleted" and (heard or phone).symbol in self._hiss
 
     def _candidates(self, posteriors: list[float], best: list[int]) -> tuple[Candidate, ...]:
         phones = self._phones.phones
@@ -164,15 +183,6 @@ class Judge:
                 )
             )
         return tuple(syllables)
-
-
-def _is_reported(extra: Phone, frame: int, previous: WordEvent | None) -> bool:
-    """A sound between two words is one error, so the second is not blamed if the first was."""
-    return (
-        previous is not None
-        and frame * FRAME_SECONDS < (previous.end or 0)
-        and Insertion(len(previous.phones), extra.symbol, extra.ipa) in previous.inserted
-    )
 
 
 def _times(frames: list[int], earliest: int) -> list[float]:

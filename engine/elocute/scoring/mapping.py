@@ -15,8 +15,7 @@ FILE = "mapping.npz"
 # The slot network gives the probability that experts call it wrong, the share of full marks that they would
 # give, and the probability that it is clearly not right, on which the verdict rests.
 WRONG, SHARE, FAULT = range(3)
-_RULE_ODDS = 3.0
-_NETWORKS = ("slot", "word", "presence", "stress", "sentence", "match")
+_NETWORKS = ("slot", "word", "presence", "stress", "omission", "sentence", "match")
 
 
 class Strictness(NamedTuple):
@@ -34,6 +33,9 @@ class Mapping:
     word: Perceptron  # The word's accuracy.
     presence: Perceptron  # Whether the word was said at all, or the decoder made it of other sounds.
     stress: Perceptron  # Whether a vowel has its word's main stress.
+    omission: (
+        Perceptron  # WRONG and SHARE for the phones of a word that went unheard, but may have been said.
+    )
     sentence: Perceptron  # Accuracy, fluency, prosody and total.
     match: Perceptron  # Whether the speech is a reading of this prompt.
 
@@ -60,18 +62,6 @@ def slot_rows(evidence: Evidence, nlpp_thresholds: Floats) -> Floats:
     verdicts = np.zeros((len(evidence.rows), 1), np.float32)
     verdicts[1::2, 0] = two_stage(evidence, nlpp_thresholds)
     return np.concatenate([evidence.rows, verdicts], axis=1)
-
-
-def heed_rules(faults: list[float], evidence: Evidence) -> list[float]:
-    """Raise FAULT where the decoder heard the very phone that a rule listens for, as Yuan's first stage does.
-
-    The network cannot learn this, as a session may bring rules that it never saw.
-    """
-    wildcard, slots = evidence.passes.shape[1] - 1, zip(faults, evidence.said, evidence.passed, strict=True)
-    return [
-        fault if passed or not 0 < said < wildcard else with_odds(fault, _RULE_ODDS)
-        for fault, said, passed in slots
-    ]
 
 
 def with_odds(probability: float, factor: float) -> float:

@@ -25,6 +25,14 @@ class Perceptron:
         weights = tuple(arrays[f"{name}.weight{i}"] for i in layers)
         return cls(arrays[f"{name}.limits"], weights, tuple(arrays[f"{name}.bias{i}"] for i in layers))
 
+    @classmethod
+    def blank(cls, inputs: int, outputs: int) -> Self:
+        """One that gives even chances."""
+        limits, weight, bias = (
+            np.zeros(shape, np.float32) for shape in ((2, inputs), (inputs, outputs), outputs)
+        )
+        return cls(limits, (weight,), (bias,))
+
     def to_arrays(self, name: str) -> dict[str, Floats]:
         weights = {f"{name}.weight{i}": weight for i, weight in enumerate(self.weights)}
         return {f"{name}.limits": self.limits, **weights} | {

@@ -7,7 +7,6 @@ from os import PathLike
 from typing import Any, TypedDict
 
 from elocute.audio.pcm import MAX_SECONDS
-from elocute.base.arrays import Floats
 from elocute.base.errors import LexiconError, OptionError, ProfileError, RuleError
 from elocute.base.files import StrPath, read_text
 from elocute.graph.choices import Composer
@@ -79,26 +78,33 @@ class Resolver:
         other = "a rule file" if files else "the text of some rules"
         raise OptionError(f"`{kind}` cannot be {item!r:.60}; use {', '.join([*names, 'or ' + other])}")
 
-    def judge(self, strictness: object) -> Judge:
+    def judge(self, strictness: object, profile: Profile | None = None) -> Judge:
         name = "normal" if strictness is None else strictness
         pack = self._pack
         if not isinstance(name, str) or name not in pack.strictness:
             raise OptionError(f"`strictness` cannot be {name!r:.60}; use {', '.join(pack.strictness)}")
-        return Judge(pack.phones, pack.mapping, pack.strictness[name])
+        return Judge(
+            pack.phones,
+            pack.word_counts,
+            pack.mapping,
+            pack.strictness[name],
+            profile.odds if profile else None,
+        )
 
-    def transform(self, profile: object, files: bool) -> Floats | None:
+    def profile(self, profile: object, files: bool) -> Profile | None:
         if profile is None:
             return None
         if not isinstance(profile, Profile):
             is_path = files and isinstance(profile, str | PathLike)
             profile = Profile.load(profile) if is_path else Profile.from_dict(profile)  # type: ignore[arg-type]
         size = self._pack.model.transform_size
-        if profile.model != self._pack.identity or profile.transform.shape != (size + 1, size):
+        shapes = (size + 1, size, len(self._pack.phones))
+        if profile.model != self._pack.identity or profile.transform.shape + profile.odds.shape != shapes:
             raise ProfileError(
                 f"the profile is for the model {profile.model:.40}, and this is {self._pack.identity}; "
                 "make a new one with `elocute adapt`"
             )
-        return profile.transform
+        return profile
 
     def lexicon(self, value: object, files: bool) -> UserLexicon | None:
         if value is None:

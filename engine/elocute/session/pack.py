@@ -22,7 +22,7 @@ from elocute.graph.rules import RuleSet
 from elocute.native.search import Search, Topology
 from elocute.scoring.evidence import Examiner
 from elocute.scoring.mapping import Mapping, Strictness
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
 from elocute.text.language import Language
 
 FORMAT = 1
@@ -130,13 +130,13 @@ class Pack:
             return bigram
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
-        with self.reading("the vocabulary"):
-            return Vocabulary.load(self.folder)
+    def word_counts(self) -> WordCounts:
+        with self.reading("the word counts"):
+            return WordCounts.load(self.folder)
 
     @cached_property
     def examiner(self) -> Examiner:
-        return Examiner(self.phones, self.model, self.topology, self.bigram, self.vocabulary)
+        return Examiner(self.phones, self.model, self.topology, self.bigram, self.word_counts)
 
     @cached_property
     def mapping(self) -> Mapping:

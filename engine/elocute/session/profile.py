@@ -1,4 +1,4 @@
-"""A speaker's profile: a small transform that suits one model to one voice."""
+"""A speaker's profile: what suits one model to one voice."""
 
 import json
 from collections.abc import Mapping
@@ -20,6 +20,7 @@ _LARGEST = 1e3
 class Profile:
     model: str  # The identity of the acoustic model that it was made for.
     transform: Floats  # [n + 1][n]: a matrix over a row of offsets.
+    odds: Floats  # For each phone, what the odds of `p_wrong` are multiplied by.
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -30,21 +31,20 @@ class Profile:
 
     @classmethod
     def from_dict(cls, fields: object) -> Self:
-        if not isinstance(fields, Mapping) or not {"format", "model", "transform"} <= fields.keys():
+        if not isinstance(fields, Mapping) or not {"format", "model", "transform", "odds"} <= fields.keys():
             raise ProfileError(
-                "a profile is an object with `format`, `model` and `transform`; `elocute adapt` makes one"
+                "a profile is an object with `format`, `model`, `transform` and `odds`; "
+                " `elocute adapt` makes one"
             )
         if fields["format"] != FORMAT:
             raise ProfileError(
                 f"the profile has format {fields['format']!r:.20}, and this release reads {FORMAT}"
             )
-        try:
-            transform = np.array(fields["transform"], np.float64)
-        except (ValueError, TypeError, OverflowError) as cause:
-            raise ProfileError("the profile's transform is not a table of numbers") from cause
-        if transform.ndim != 2 or not (np.abs(transform) < _LARGEST).all():
-            raise ProfileError(f"the profile's transform is not a table of numbers below {_LARGEST:g}")
-        return cls(str(fields["model"]), transform.astype(np.float32))
+        transform, odds = (
+            _numbers(fields, "transform", 2, -_LARGEST),
+            _numbers(fields, "odds", 1, 1 / _LARGEST),
+        )
+        return cls(str(fields["model"]), transform, odds)
 
     def to_dict(self) -> dict[str, Any]:
         """What a `start` message carries."""
@@ -52,7 +52,19 @@ class Profile:
             "format": FORMAT,
             "model": self.model,
             "transform": self.transform.astype(float).round(5).tolist(),
+            "odds": self.odds.astype(float).round(5).tolist(),
         }
 
     def save(self, path: StrPath) -> None:
         Path(path).write_text(json.dumps(self.to_dict(), separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+def _numbers(fields: Mapping[str, Any], name: str, dimensions: int, least: float) -> Floats:
+    problem = f"the profile's {name} is not a table of numbers between {least:g} and {_LARGEST:g}"
+    try:
+        numbers = np.array(fields[name], np.float64)
+    except (ValueError, TypeError, OverflowError) as cause:
+        raise ProfileError(problem) from cause
+    if numbers.ndim != dimensions or not ((least < numbers) & (numbers < _LARGEST)).all():
+        raise ProfileError(problem)
+    return numbers.astype(np.float32)

@@ -48,8 +48,9 @@ class Verifier:
         if not isinstance(letters := options.get("letters"), bool | None):
             raise OptionError("`letters` must be true or false")
         pack, resolve = self.pack, self._resolver
-        stream = Stream(pack.model, resolve.transform(options.get("profile"), files), sample_rate, format)
-        judge = resolve.judge(options.get("strictness"))
+        profile = resolve.profile(options.get("profile"), files)
+        stream = Stream(pack.model, profile.transform if profile else None, sample_rate, format)
+        judge = resolve.judge(options.get("strictness"), profile)
         end_frames = resolve.end_frames(options.get("end_silence", _END_SILENCE))
         words = pack.language.read(text, resolve.lexicon(options.get("lexicon"), files))
         network = resolve.builder(options.get("accents"), options.get("rules"), files).build(words)

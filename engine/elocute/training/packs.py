@@ -18,7 +18,7 @@ from elocute.corpus.utterance import Utterance
 from elocute.learning.alignment import Aligner, read_alignments
 from elocute.learning.split import held_out, training_noises
 from elocute.scoring.confusion import estimate_bigram
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
 from elocute.session.pack import (
     BIGRAM_FILE,
     RULE_FOLDERS,
@@ -44,7 +44,11 @@ DECODING = {
         "costs": {"wildcard_frame": 1.1, "off_prompt_frame": 0.9, "skip": 5.0},
         "search": {},
     },
-    "neural": {"scale": 0.38, "costs": {}, "search": {}},
+    "neural": {
+        "scale": 0.38,
+        "costs": {"pause_bonus": 0.8},
+        "search": {"hold": 3, "min_wait": 7, "margin": 4.0, "deadline": 45},
+    },
 }
 
 
@@ -112,9 +116,8 @@ class Job:
         pack, unseen = Pack(self.out), _unseen(utterances)
         words = [word for utterance in utterances for word in pack.language.read(utterance.text)]
         ids = pack.phones.ids
-        Vocabulary.count([ids[s] for s in p.phones] for word in words for p in word.pronunciations).save(
-            self.out
-        )
+        said = ([ids[symbol] for symbol in p.phones] for word in words for p in word.pronunciations)
+        WordCounts.count(said).save(self.out)
         np.save(
             self.out / BIGRAM_FILE,
             estimate_bigram((word.pronunciations[0].phones for word in words), pack.phones),

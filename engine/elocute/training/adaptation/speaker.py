@@ -15,6 +15,7 @@ from elocute.session.pack import Pack
 from elocute.session.profile import Profile
 from elocute.training.adaptation.embedding import fit_embedding
 from elocute.training.adaptation.gaussians import Statistics, transformed
+from elocute.training.adaptation.odds import fit_odds
 from elocute.training.adaptation.supervision import (
     Frames,
     Kind,
@@ -80,12 +81,17 @@ def adapt_speaker(pack: Pack, readings: Sequence[Reading]) -> Adapted:
             f"{LEAST_SECONDS:g}; about two minutes of reading works best"
         )
     unused = [r.utterance.id for r, a in zip(readings, alignments, strict=True) if Kind.RIGHT not in a.kinds]
-    profile = Profile(pack.identity, fit_transform(pack, references, alignments))
+    profile = fit_profile(pack, references, alignments)
     return Adapted(profile, right, wrong, [pack.phones.symbols[phone] for phone in habits], unused)
 
 
-def fit_transform(pack: Pack, references: Sequence[Reference], alignments: Sequence[Frames]) -> Floats:
+def fit_profile(pack: Pack, references: Sequence[Reference], alignments: Sequence[Frames]) -> Profile:
     """`alignments` are those under the model as it is."""
+    odds = fit_odds(pack, (reference.reading for reference in references if not reference.outside.all()))
+    return Profile(pack.identity, _fit_transform(pack, references, alignments), odds)
+
+
+def _fit_transform(pack: Pack, references: Sequence[Reference], alignments: Sequence[Frames]) -> Floats:
     model = pack.model
     if isinstance(model, ClassicModel):
         return _fit_mllr(pack, model, references, alignments)

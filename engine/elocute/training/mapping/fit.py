@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -15,6 +16,20 @@ from elocute.scoring.perceptron import Perceptron
 FOLDS = 4
 _BATCH = 512
 _LEAST_STEPS = 500
+
+
+class Row(NamedTuple):
+    inputs: Floats
+    targets: Sequence[float]
+    weight: float
+    speaker: str
+
+
+def fit_rows(rows: Sequence[Row], hidden: Sequence[int], seed: int, decay: float = 0.1) -> Perceptron:
+    inputs, targets, weights, speakers = zip(*rows, strict=True)
+    return fit_perceptron(
+        inputs, targets, np.array(weights)[:, None], speakers, hidden, seed, decay=decay, dropout=0
+    )[0]
 
 
 def fit_perceptron(

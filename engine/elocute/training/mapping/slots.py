@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from elocute.base.arrays import Doubles, Floats
+from elocute.base.phones import PhoneSet
 from elocute.corpus.utterance import WRONG_BELOW, LabelledWord
 from elocute.learning.thresholds import phone_thresholds
 from elocute.scoring.evidence import Evidence
@@ -31,9 +32,10 @@ WEIGHTS = {
 }
 # In the output that decides the verdict, errors count this many times: those that the experts marked wrong,
 # planted ones, and planted ones that a rule names, which the experts often let pass.
-URGENCY = {"marked": 4.0, "planted": 2.0, "foreseen": 5.0, "extra": 5.0, "learner's extra": 1.0}
+URGENCY = {"marked": 8.0, "planted": 2.0, "foreseen": 5.0, "extra": 5.0, "learner's vowel": 1.0}
+_DEGRADED_URGENCY = 2.0  # Or the mapping would doubt so much in a poor recording that it flagged little.
 _PLANTED_MARK = 0.2
-FIT: dict[str, Any] = {"hidden": (48, 16), "epochs": 5, "decay": 0.3}
+FIT: dict[str, Any] = {"hidden": (96, 24), "epochs": 8, "decay": 0.5, "dropout": 0.2}
 
 _LEAST_WRONG_PHONES = 50  # For calibrating.
 
@@ -86,7 +88,7 @@ def answers(trials: Sequence[Trial]) -> Iterator[Word]:
             yield Word(trial, evidence, marks, weights)
 
 
-def _urgency(word: Word) -> Doubles:
+def _urgency(word: Word, phones: PhoneSet) -> Doubles:
     evidence, urgency = word.evidence, np.ones(len(word.marks))
     if planted := word.trial.alterations.get(evidence.word):
         choices = word.trial.hearing.network.variants[evidence.word][0].slots[planted.slot]
@@ -94,7 +96,9 @@ def _urgency(word: Word) -> Doubles:
         urgency[planted.slot] = URGENCY["foreseen" if foreseen else "planted"]
         if planted.slot % 2 == 0:
             # Experts let learners' added vowels pass, so only a fluent reader's can be flagged freely.
-            urgency[planted.slot] = URGENCY["learner's extra" if word.trial.utterance.words else "extra"]
+            excused = word.trial.utterance.words and planted.said and phones[planted.said].is_vowel
+            urgency[planted.slot] = URGENCY["learner's vowel" if excused else "extra"]
+        urgency[planted.slot] *= _DEGRADED_URGENCY if word.trial.degraded else 1
     elif word.trial.kind is Kind.TRUE:
         urgency[word.marks < WRONG_BELOW] = URGENCY["marked"]
     return urgency
@@ -109,7 +113,9 @@ def fit_nlpp_thresholds(words: Sequence[Word], phones: int) -> Floats:
     return -phone_thresholds(-nlpp[said], wrong[said], ids[said], phones)
 
 
-def fit_slots(words: Sequence[Word], nlpp_thresholds: Floats, seed: int) -> tuple[Perceptron, list[Floats]]:
+def fit_slots(
+    words: Sequence[Word], phones: PhoneSet, nlpp_thresholds: Floats, seed: int
+) -> tuple[Perceptron, list[Floats]]:
     """The network, and each word's outputs from the part of it that did not see the word's speaker."""
     rows = np.concatenate([slot_rows(word.evidence, nlpp_thresholds) for word in words])
     marks, weights = (
@@ -122,7 +128,8 @@ def fit_slots(words: Sequence[Word], nlpp_thresholds: Floats, seed: int) -> tupl
     wrong = np.clip((1.1 - marks) / 0.8, 0, 1)
     # Experts often give half marks to S for TH, which is rare among their wrong phones but must be flagged.
     targets = np.stack([wrong, marks / 2, np.clip((1.7 - marks) / 0.9, 0, 1)], axis=1)
-    shares = np.stack([weights, weights, weights * np.concatenate(list(map(_urgency, words)))], axis=1)
+    urgency = np.concatenate([_urgency(word, phones) for word in words])
+    shares = np.stack([weights, weights, weights * urgency], axis=1)
     # The acoustic model is surer of the speakers that it knows. A last input says who they are, so that
     # the network can allow for it, and is then dropped: every speaker is new to it in service.
     seen = np.concatenate([[word.trial.seen] * len(word.marks) for word in words])

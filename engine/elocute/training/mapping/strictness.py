@@ -7,7 +7,7 @@ import numpy as np
 from elocute.base.arrays import Floats
 from elocute.base.errors import ManifestError
 from elocute.corpus.utterance import RIGHT_FROM
-from elocute.scoring.mapping import FAULT, Strictness, heed_rules
+from elocute.scoring.mapping import FAULT, Strictness
 from elocute.training.mapping.slots import Word
 from elocute.training.mapping.trials import Trial
 
@@ -31,7 +31,7 @@ def fit_strictness(
     passed: list[float] = []
     for word, output in zip(words, outputs, strict=True):
         if word.trial.is_plain and (lowest := word.marks[1::2].min()) >= RIGHT_FROM:
-            faults = heed_rules(output[:, FAULT].tolist(), word.evidence)
+            faults = output[:, FAULT].tolist()
             passed += faults[1::2]
             if lowest == 2:
                 peaks.setdefault(bool(word.trial.utterance.words), []).append(

@@ -17,14 +17,14 @@ from elocute.graph.choices import EMPTY
 from elocute.learning.alter import Alteration, Alterer
 from elocute.learning.listening import Hearing, Listener, Scored
 from elocute.scoring.evidence import Evidence, Examiner
-from elocute.scoring.vocabulary import Vocabulary
+from elocute.scoring.word_counts import WordCounts
 from elocute.training.neural.augmentation import degrade, noise
 
 _ALTERED_PROMPTS = 4
 _WORDS_PER_ALTERATION = 5
 _QUICK_FRAMES = 20
 _GOOD_MARK = 1.8  # Only a word that was read well is altered, so that the planted error is its only one.
-_DEGRADED_SHARE = 0.4
+_DEGRADED_SHARE = 0.6
 _NOISE_SHARE = 0.5
 # Under an altered prompt, what was said is always a word. For this share, rescoring is kept from knowing it.
 _NON_WORD_SHARE = 0.35
@@ -72,7 +72,7 @@ class TrialMaker:
         self._alterer = Alterer(pack.phones, vocabulary, self._rng, rules)
         self._wordless = Listener(copy(pack))
         self._wordless.pack.examiner = Examiner(
-            pack.phones, pack.model, pack.topology, pack.bigram, Vocabulary.count([])
+            pack.phones, pack.model, pack.topology, pack.bigram, WordCounts.count([])
         )
 
     def trials(self, utterance: Utterance, seen: bool) -> Iterator[Trial]:
@@ -81,13 +81,13 @@ class TrialMaker:
         samples, words = read_speech(utterance.audio), listener.pack.language.read(utterance.prompt)
         if len(samples) < SAMPLE_RATE // 4:
             return
-        yield from self._on_speech(utterance, words, listener.score(samples), False, seen)
-        if seen:
-            return
-        if rng.random() < _DEGRADED_SHARE:
+        degraded = rng.random() < _DEGRADED_SHARE
+        if not (degraded and seen and not utterance.words):
+            yield from self._on_speech(utterance, words, listener.score(samples), False, seen)
+        if degraded and not (seen and utterance.words):
             scored = listener.score(degrade(samples, self._noises, rng))
-            yield from self._on_speech(utterance, words, scored, True, False)
-        if rng.random() < _NOISE_SHARE:
+            yield from self._on_speech(utterance, words, scored, True, seen)
+        if not seen and rng.random() < _NOISE_SHARE:
             sound = noise(3 * SAMPLE_RATE, self._noises, rng) * 10 ** rng.uniform(-3, -0.8)
             scored = listener.score(np.clip(sound, -1, 1).astype(np.float32))
             hearing = listener.listen(scored, words[: rng.integers(1, 16)])

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 
 from elocute.base.arrays import Floats
 
-FILE = "vocabulary.npz"
+FILE = "word-counts.npz"
 
 _BASE, _PRIME = 67, 2**55 - 55  # A key has a word's phones as its digits, the first lowest.
 
 
 @dataclass(frozen=True, slots=True)
-class Vocabulary:
+class WordCounts:
     keys: NDArray[np.int64]  # In order, and ending with one that no word has.
     counts: Floats
 
@@ -36,14 +36,15 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """A pack need not have one."""
-        if not (folder / FILE).exists():
-            return cls.count([])
         with np.load(folder / FILE) as arrays:
             return cls(**arrays)
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / FILE, keys=self.keys, counts=self.counts)
+
+    def __contains__(self, word: Sequence[int]) -> bool:
+        key = _tails(word)[0]
+        return bool(self.keys[self.keys.searchsorted(key)] == key)
 
     def neighbours(self, word: Sequence[int], phones: int) -> Floats:
         """[slots][phones + 1]: the count of the word that each phone, or nothing, makes in each slot."""
