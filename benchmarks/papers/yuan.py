@@ -16,7 +16,7 @@ from elocute.learning.listening import Listener
 from elocute.learning.thresholds import Sweep, phone_thresholds
 from elocute.native.evidence import ERROR
 from elocute.scoring.evidence import Evidence
-from elocute.scoring.mapping import slot_rows, two_stage
+from elocute.scoring.mapping import two_stage
 from elocute.session.options import Rules
 from elocute.session.pack import Pack
 from elocute.training.rules.candidates import Candidates
@@ -143,13 +143,11 @@ class Experiments:
         return Heard(self._recogniser, self._choosing, rules), Heard(self._recogniser, self._eval, rules)
 
     def compare_shipped(self) -> list[list[object]]:
-        mapping, rows = self._pack.mapping, []
+        rows = []
         for names in SHIPPED_SETS:
             heard = Heard(self._recogniser, self._choosing, names)
             margins = heard.of_slots(lambda e: e.rows[:, ERROR])
-            p_wrong = heard.of_slots(lambda e: mapping.slot(slot_rows(e, mapping.nlpp_thresholds))[:, 0])
-            rates = [percent(heard.sweep(scores).equal_error) for scores in (margins, p_wrong)]
-            rows.append([heard.errors(heard.first_stage).total, *rates])
+            rows.append([heard.errors(heard.first_stage).total, percent(heard.sweep(margins).equal_error)])
         return rows
 
 
@@ -192,7 +190,7 @@ def write(bench: Bench, page: Page) -> None:
         [title, f"{paper:,}", *(_cell(own[title]) for own in results.values())]
         for title, paper in TABLE_3.items()
     ])  # fmt: skip
-    page.table("sets", ["Rules", *(f"`{name}` errors / margin EER / `p_wrong` EER" for name in results)], [
+    page.table("sets", ["Rules", *(f"`{name}` errors / margin EER" for name in results)], [
         [" + ".join(names) or "none", *(" / ".join(map(str, row)) for row in rows)]
         for names, *rows in zip(SHIPPED_SETS, *shipped, strict=True)
     ])  # fmt: skip

@@ -22,14 +22,7 @@ from elocute.base.phones import Phone, PhoneSet, Pronunciation
 from elocute.base.words import PromptWord
 from elocute.scoring.boundaries import Boundaries
 from elocute.scoring.evidence import Evidence
-from elocute.scoring.mapping import (
-    Mapping,
-    Strictness,
-    presence_row,
-    slot_rows,
-    with_odds,
-    word_row,
-)
+from elocute.scoring.mapping import Mapping, Strictness, presence_row, with_odds
 from elocute.scoring.stress import judge_stress
 from elocute.scoring.word_counts import WordCounts
 from elocute.text.syllables import syllabify
@@ -66,8 +59,8 @@ class Judge:
     ) -> WordEvent | None:
         """None when the word was not really said. `previous` was said before it; `following` is due next."""
         mapping, warnings = self._mapping, evidence.conditions.warnings
-        p_wrong, marks, faults = mapping.slot(slot_rows(evidence, mapping.nlpp_thresholds)).T.tolist()
-        summary = word_row(p_wrong, marks, faults)
+        p_wrong, shares, faults = outlook = mapping.weigh(evidence)
+        summary = outlook.word_row()
         if mapping.presence.logits(presence_row(evidence, summary))[0] < 0:
             return None
         times = _times(evidence.frames, round(((previous and previous.end) or 0) / FRAME_SECONDS))
@@ -90,8 +83,8 @@ class Judge:
                     verdict,
                     heard.symbol if heard else None,
                     heard.ipa if heard else None,
-                    round(100 * marks[slot]),
-                    round(with_odds(p_wrong[slot], self._odds[number]), 4),
+                    round(100 * shares[position]),
+                    round(with_odds(p_wrong[position], self._odds[number]), 4),
                     None if nlpp != nlpp else round(nlpp, 3),
                     start,
                     end,

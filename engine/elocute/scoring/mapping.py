@@ -12,30 +12,45 @@ from elocute.scoring.evidence import Evidence
 from elocute.scoring.perceptron import Perceptron
 
 FILE = "mapping.npz"
-# The slot network gives the probability that experts call it wrong, the share of full marks that they would
-# give, and the probability that it is clearly not right, on which the verdict rests.
-WRONG, SHARE, FAULT = range(3)
-_NETWORKS = ("slot", "word", "presence", "stress", "omission", "sentence", "match")
+_NETWORKS = ("marks", "fault", "word", "presence", "stress", "omission", "sentence", "match")
 
 
 class Strictness(NamedTuple):
-    """The values of FAULT from which a phone or an insertion is flagged, and a phone is unsure."""
+    """The chance of a fault from which a phone or an insertion is flagged, and a phone is unsure."""
 
     phone: float
     insertion: float
     unsure: float
 
 
+class Outlook(NamedTuple):
+    """What the first two networks make of a word."""
+
+    p_wrong: list[float]  # For each phone, the probability that experts call it wrong.
+    shares: list[float]  # For each phone, the share of full marks that they would give.
+    faults: list[
+        float
+    ]  # For each slot, the probability that it is clearly not right. The verdict rests on it.
+
+    def word_row(self) -> Floats:
+        errors, own, faults = self.p_wrong, sorted(self.shares), self.faults
+        count = len(own)
+        of_marks = sum(own) / count, own[0], own[min(1, count - 1)], own[-1], count - sum(own)
+        return np.array(
+            [*of_marks, sum(errors) / count, max(errors), max(faults[1::2]), max(faults[::2]), 1 / count],
+            np.float32,
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Mapping:
     nlpp_thresholds: Floats  # For each phone.
-    slot: Perceptron  # See WRONG, SHARE and FAULT.
+    marks: Perceptron  # A phone's `p_wrong` and share.
+    fault: Perceptron
     word: Perceptron  # The word's accuracy.
     presence: Perceptron  # Whether the word was said at all, or the decoder made it of other sounds.
     stress: Perceptron  # Whether a vowel has its word's main stress.
-    omission: (
-        Perceptron  # WRONG and SHARE for the phones of a word that went unheard, but may have been said.
-    )
+    omission: Perceptron  # As `marks`, for the phones of a word that went unheard but may have been said.
     sentence: Perceptron  # Accuracy, fluency, prosody and total.
     match: Perceptron  # Whether the speech is a reading of this prompt.
 
@@ -50,6 +65,11 @@ class Mapping:
             key: array for name in _NETWORKS for key, array in getattr(self, name).to_arrays(name).items()
         }
         np.savez(folder / FILE, nlpp_thresholds=self.nlpp_thresholds, **arrays)
+
+    def weigh(self, evidence: Evidence) -> Outlook:
+        rows = slot_rows(evidence, self.nlpp_thresholds)
+        p_wrong, shares = self.marks(rows[1::2].copy()).T.tolist()
+        return Outlook(p_wrong, shares, self.fault(rows).ravel().tolist())
 
 
 def two_stage(evidence: Evidence, nlpp_thresholds: Floats) -> list[bool]:
@@ -66,17 +86,6 @@ def slot_rows(evidence: Evidence, nlpp_thresholds: Floats) -> Floats:
 
 def with_odds(probability: float, factor: float) -> float:
     return factor * probability / (1 + (factor - 1) * probability)
-
-
-def word_row(p_wrong: list[float], marks: list[float], faults: list[float]) -> Floats:
-    """From the slot network's outputs for the word's slots."""
-    errors, own = p_wrong[1::2], sorted(marks[1::2])
-    count = len(own)
-    of_marks = sum(own) / count, own[0], own[min(1, count - 1)], own[-1], count - sum(own)
-    return np.array(
-        [*of_marks, sum(errors) / count, max(errors), max(faults[1::2]), max(faults[::2]), 1 / count],
-        np.float32,
-    )
 
 
 def presence_row(evidence: Evidence, word: Floats) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 
 from elocute.base.arrays import Floats
 from elocute.corpus.utterance import WRONG_BELOW
-from elocute.scoring.mapping import WRONG, slot_rows
 from elocute.session.pack import Pack
 from elocute.training.adaptation.supervision import Reading
 
@@ -22,7 +21,7 @@ def fit_odds(pack: Pack, readings: Iterable[Reading]) -> Floats:
     for reading in readings:
         labels = reading.utterance.words if reading.marks else ()
         for index, evidence in reading.hearing.last_attempts.items():
-            p_wrong = pack.mapping.slot(slot_rows(evidence, pack.mapping.nlpp_thresholds))[1::2, WRONG]
+            p_wrong = pack.mapping.weigh(evidence).p_wrong
             np.add.at(
                 found,
                 evidence.phones,

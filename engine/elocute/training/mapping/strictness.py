@@ -7,7 +7,7 @@ import numpy as np
 from elocute.base.arrays import Floats
 from elocute.base.errors import ManifestError
 from elocute.corpus.utterance import RIGHT_FROM
-from elocute.scoring.mapping import FAULT, Strictness
+from elocute.scoring.mapping import Outlook, Strictness
 from elocute.training.mapping.slots import Word
 from elocute.training.mapping.trials import Trial
 
@@ -23,15 +23,14 @@ _THRESHOLDS = (0.1, 0.95)
 
 
 def fit_strictness(
-    trials: Sequence[Trial], words: Sequence[Word], outputs: Sequence[Floats], kind: str
+    trials: Sequence[Trial], words: Sequence[Word], outlooks: Sequence[Outlook], kind: str
 ) -> dict[str, Strictness]:
     """The shares hold both for labelled readers and for the others. `words` are those that were not taken
-    for omitted, and `outputs` the slot network's for them."""
+    for omitted, with their `outlooks`."""
     peaks: dict[bool, list[tuple[float, float]]] = {}
     passed: list[float] = []
-    for word, output in zip(words, outputs, strict=True):
+    for word, (_, _, faults) in zip(words, outlooks, strict=True):
         if word.trial.is_plain and (lowest := word.marks[1::2].min()) >= RIGHT_FROM:
-            faults = output[:, FAULT].tolist()
             passed += faults[1::2]
             if lowest == 2:
                 peaks.setdefault(bool(word.trial.utterance.words), []).append(

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -14,7 +15,7 @@ from elocute.corpus.utterance import Utterance
 from elocute.learning.listening import Listener
 from elocute.native.evidence import CUES
 from elocute.scoring.assessment import GAP_INPUTS
-from elocute.scoring.mapping import Mapping, presence_row, slot_rows, word_row
+from elocute.scoring.mapping import Mapping, Outlook, presence_row
 from elocute.scoring.perceptron import Perceptron
 from elocute.scoring.stress import stress_rows
 from elocute.session.pack import Pack, write_settings
@@ -32,9 +33,9 @@ _ENOUGH_UTTERANCES = 400  # Unless there are few speakers.
 _WORST_WORD = 0.3  # About what the experts give a word with one wrong phone.
 
 
-def _word_rows(words: Sequence[Word], outputs: Sequence[Floats]) -> list[Row]:
+def _word_rows(words: Sequence[Word], outlooks: Sequence[Outlook]) -> list[Row]:
     rows = []
-    for word, output in zip(words, outputs, strict=True):
+    for word, outlook in zip(words, outlooks, strict=True):
         utterance = word.trial.utterance
         target, weight = (
             _WORST_WORD + (1 - _WORST_WORD) * word.marks.min() / 2,
@@ -46,11 +47,11 @@ def _word_rows(words: Sequence[Word], outputs: Sequence[Floats]) -> list[Row]:
             and (given := utterance.words[word.evidence.word].fields.get("accuracy"))
         ):
             target, weight = fmean(given) / 10, 1.0
-        rows.append(Row(word_row(*output.T.tolist()), [target], weight, utterance.speaker))
+        rows.append(Row(outlook.word_row(), [target], weight, utterance.speaker))
     return rows
 
 
-def _presence_rows(trials: Sequence[Trial], slot: Perceptron, nlpp_thresholds: Floats) -> list[Row]:
+def _presence_rows(trials: Sequence[Trial], mapping: Mapping) -> list[Row]:
     """A commit is real when most of it lies where its word was said."""
     rows = []
     for trial in trials:
@@ -63,7 +64,7 @@ def _presence_rows(trials: Sequence[Trial], slot: Perceptron, nlpp_thresholds: F
                 2 * (min(end, b) - max(start, a)) >= min(end - start, b - a)
                 for a, b in trial.said[evidence.word]
             )
-            row = presence_row(evidence, word_row(*slot(slot_rows(evidence, nlpp_thresholds)).T.tolist()))
+            row = presence_row(evidence, mapping.weigh(evidence).word_row())
             weight = 1.0 if planted or not real or trial.kind is Kind.TRUE else 0.3
             rows.append(Row(row, [real], weight, trial.utterance.speaker))
     return rows
@@ -113,18 +114,21 @@ def fit_mapping(pack: Pack, trials: Sequence[Trial], seed: int) -> None:
         raise ManifestError("the model recognised no word of the speakers who are set aside")
     log.info("mapping: fitting on %d trials", len(trials))
     thresholds = fit_nlpp_thresholds(words, len(pack.phones))
-    slot, outputs = fit_slots(words, pack.phones, thresholds, seed)
-    presence = fit_rows(_presence_rows(trials, slot, thresholds), (16,), seed, decay=0.5)
+    marks, fault, outlooks = fit_slots(words, pack.phones, thresholds, seed)
+    draft = Mapping(
+        thresholds, marks, fault, *[Perceptron.blank(GAP_INPUTS, 2)] * 6
+    )  # Each gives way in turn.
+    presence = fit_rows(_presence_rows(trials, draft), (16,), seed, decay=0.5)
     kept = [
-        i for i, (word, output) in enumerate(zip(words, outputs, strict=True))
-        if presence.logits(presence_row(word.evidence, word_row(*output.T.tolist())))[0] >= 0
+        i for i, (word, outlook) in enumerate(zip(words, outlooks, strict=True))
+        if presence.logits(presence_row(word.evidence, outlook.word_row()))[0] >= 0
     ]  # fmt: skip
     strictness = fit_strictness(
-        trials, [words[i] for i in kept], [outputs[i] for i in kept], pack.settings["model"]
+        trials, [words[i] for i in kept], [outlooks[i] for i in kept], pack.settings["model"]
     )
-    word = fit_rows(_word_rows(words, outputs), (8,), seed)
-    stress = fit_rows(_stress_rows(words, pack), (8,), seed)
-    # The networks for whole readings learn from these ones' verdicts, so others stand in for them meanwhile.
-    draft = Mapping(thresholds, slot, word, presence, stress, Perceptron.blank(GAP_INPUTS, 2), word, word)
+    word, stress = (
+        fit_rows(rows, (8,), seed) for rows in (_word_rows(words, outlooks), _stress_rows(words, pack))
+    )
+    draft = replace(draft, word=word, presence=presence, stress=stress)
     fit_readings(trials, pack, draft, strictness["normal"], seed).save(pack.folder)
     write_settings(pack.folder, strictness={name: limits._asdict() for name, limits in strictness.items()})
