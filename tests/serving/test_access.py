@@ -19,7 +19,7 @@ SECRET = "a secret of thirty-two characters or more"
 
 def signed(seconds=60, secret=SECRET, algorithm="HS256", **claims):
     claims = {"aud": "elocute", **({"exp": time.time() + seconds} if seconds else {}), **claims}
-    return jwt.encode(claims, secret, algorithm)
+    return jwt.encode(claims, secret and jwt.Key.from_secret(secret, algorithm), algorithm)
 
 
 @pytest.fixture(scope="module")

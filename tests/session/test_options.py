@@ -68,7 +68,7 @@ def test_a_profiles_odds_move_p_wrong_of_their_own_phone_and_no_verdict(either):
     profile.odds[either.pack.phones.ids["IH"]] = 20
     moved = read(either, LONG, TEXT, profile=profile)
     assert verdicts(moved) == verdicts(plain)
-    phones = ([phone for word in events[-1].words for phone in word.phones] for events in (plain, moved))
+    phones = ([phone for word in result.words for phone in word.phones] for result in (plain, moved))
     assert {a.phone for a, b in zip(*phones, strict=True) if b.p_wrong > a.p_wrong + 2e-4} == {"IH"}
 
 

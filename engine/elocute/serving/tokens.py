@@ -33,7 +33,7 @@ def make_token(secret: bytes, seconds: float, speaker: str | None = None) -> str
     if not 0 < seconds <= MAX_SECONDS:
         raise OptionError(f"a token must last for some time, and at most {MAX_SECONDS // 3600} hours")
     claims = {"aud": _AUDIENCE, "exp": round(time.time() + seconds)}
-    return jwt.encode(claims | ({"sub": speaker} if speaker else {}), secret, _ALGORITHM)
+    return jwt.encode(claims | ({"sub": speaker} if speaker else {}), _key(secret), _ALGORITHM)
 
 
 def check_token(secret: bytes, token: object) -> str | None:
@@ -42,7 +42,7 @@ def check_token(secret: bytes, token: object) -> str | None:
         raise ServerError("unauthorized", "this server needs a `token` in `start`; `elocute token` makes one")
     try:
         claims = jwt.decode(
-            token, secret, [_ALGORITHM], {"require": ["exp"], "verify_iat": False}, audience=_AUDIENCE
+            token, _key(secret), [_ALGORITHM], {"require": ["exp"], "verify_iat": False}, audience=_AUDIENCE
         )
     except (jwt.InvalidTokenError, OverflowError, TypeError, RecursionError) as cause:
         expired = isinstance(cause, jwt.ExpiredSignatureError)
@@ -52,3 +52,7 @@ def check_token(secret: bytes, token: object) -> str | None:
         raise ServerError("unauthorized", f"a token may last at most {MAX_SECONDS // 3600} hours")
     speaker: str | None = claims.get("sub")
     return speaker
+
+
+def _key(secret: bytes) -> jwt.Key:
+    return jwt.Key.from_secret(secret, _ALGORITHM)

@@ -16,7 +16,7 @@ _FALSE_ALARMS = {
     "neural": {"lenient": 0.025, "normal": 0.046, "strict": 0.1},
     "classic": {"lenient": 0.046, "normal": 0.1, "strict": 0.18},
 }
-_FOR_INSERTIONS = 0.35  # Of what is left after the words that were lost.
+_FOR_INSERTIONS = 0.28  # Of what is left after the words that were lost.
 _UNSURE_SHARE = 0.015
 _UNSURE_BAND = 0.7  # Of the phone's threshold: no lower probability is unsure.
 _THRESHOLDS = (0.1, 0.95)
