@@ -10,6 +10,7 @@ from elocute.text.syllables import syllabify
         ("Thought", "Th ough t"),
         ("knight", "kn igh t"),
         ("make", "m a k"),
+        ("children", "ch i l d r e n"),
         ("one", "o o n"),
         ("box", "b o x x"),
         ("she’s", "sh e s"),

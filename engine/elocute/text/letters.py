@@ -15,7 +15,8 @@ Span = tuple[int, int]
 Phones = tuple[str, ...]
 
 # Each step costs something, so that "sh" as one grapheme beats "s" with a silent "h".
-_LISTED, _SILENT, _UNLISTED, _UNSPELLED = 2, 3, 8, 10
+# Phones share a grapheme only if they cannot each have one.
+_LISTED, _SILENT, _SHARED, _UNLISTED, _UNSPELLED = 2, 3, 5, 8, 10
 
 
 class LetterAligner:
@@ -57,7 +58,7 @@ class LetterAligner:
                 so_far = best[at, said][0]
                 for point, cost in self._steps(letters, phones, at, said):
                     if point not in best or so_far + cost < best[point][0]:
-                        best[point] = (so_far + cost, (at, said), cost == _LISTED)
+                        best[point] = (so_far + cost, (at, said), cost in (_LISTED, _SHARED))
         spans: list[Span] = []
         unexplained, (at, said) = 0, (len(letters), len(phones))
         while said:
@@ -74,7 +75,7 @@ class LetterAligner:
         for end in range(at + 1, min(at + self._longest, len(letters)) + 1):
             for sounds in self._graphemes.get(letters[at:end], ()):
                 if phones[said : said + len(sounds)] == sounds:
-                    yield (end, said + len(sounds)), _LISTED
+                    yield (end, said + len(sounds)), _SHARED if len(sounds) > 1 else _LISTED
         if at < len(letters):
             yield (at + 1, said), _SILENT
             if said < len(phones):
