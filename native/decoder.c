@@ -17,10 +17,6 @@ int elo_reserve(void *items, int32_t *room, int64_t wanted, int size) {
     return 1;
 }
 
-static int same_hmm(hmm a, hmm b) {
-    return a.state[0] == b.state[0] && a.state[1] == b.state[1] && a.state[2] == b.state[2];
-}
-
 static int enter_instance(elo_decoder *d, int arc, hmm h, uint64_t rights, token entering) {
     int i = d->arc_instance[arc];
     while (i != NONE && !(d->active.items[i].rights == rights && same_hmm(d->active.items[i].hmm, h)))
@@ -37,10 +33,13 @@ static int enter_instance(elo_decoder *d, int arc, hmm h, uint64_t rights, token
 
 static int enter_arc(elo_decoder *d, int index, int left, token entering) {
     const elo_arc *arc = &d->graph.arcs[index];
+    uint64_t contexts = d->graph.nodes[arc->to].contexts;
+    if (contexts && d->topology->entries[arc->phone].is_fixed)
+        return enter_instance(d, index, hmm_of(d->topology, SILENCE, arc->phone, SILENCE), contexts, entering);
     hmm hmms[MAX_PHONES];
     uint64_t rights[MAX_PHONES];
     int groups = 0;
-    for (uint64_t todo = d->graph.nodes[arc->to].contexts; todo; todo &= todo - 1) {
+    for (uint64_t todo = contexts; todo; todo &= todo - 1) {
         int right = __builtin_ctzll(todo), g = 0;
         hmm h = hmm_of(d->topology, left, arc->phone, right);
         if (entering.score + d->row[h.state[0]] < -d->beam) continue;
@@ -57,6 +56,7 @@ static int enter_node(elo_decoder *d, int n, int left, uint64_t rights, int word
     for (int a = d->graph.nodes[n].first_arc; a < d->graph.nodes[n + 1].first_arc; a++) {
         const elo_arc *arc = &d->graph.arcs[a];
         if (score - arc->cost < -d->beam) break;
+        if (score - arc->cost + d->entry[arc->phone] < -d->beam) continue;
         if (!(rights >> arc->as_right & 1) || (words_only && arc->word < 0)) continue;
         if (!enter_arc(d, a, left, (token){score - arc->cost, link, 0, 0})) return 0;
     }
@@ -169,6 +169,11 @@ static int step(elo_decoder *d, const float *scores) {
     float weight = weigh_frame(d, scores, top), scale = weight * t->scale;
     for (int s = 0; s < t->states; s++) d->row[s] = scale * (scores[s] - top);
     d->row[t->states] = scale * (speech - top);
+    for (int p = 0; p <= t->phones; p++) {
+        float best = d->row[t->entries[p].first];
+        for (int s = t->entries[p].first + 1; s < t->entries[p].limit; s++) best = d->row[s] > best ? d->row[s] : best;
+        d->entry[p] = best;
+    }
     d->offset += t->scale * (double)top;
     if (d->links.count > d->collect_at) elo_collect_links(d);
     if (!cross_nodes(d)) return 0;

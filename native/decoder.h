@@ -60,6 +60,7 @@ struct elo_decoder {
     ARRAY(elo_segment) segments;
     int32_t *arc_instance, *node_arrival, *node_jump; /* The heads of the lists above, or NONE. */
     float *row;                                       /* The frame's scaled scores, and the wildcard's. */
+    float entry[MAX_PHONES];                          /* For each phone, the best that its first state can score. */
     int32_t frame, collect_at, quiet_frames, speech_frames;
     int32_t best_instance, best_state;
     int32_t held_column, held_frames; /* The best of the scores, and for how long it has been. */

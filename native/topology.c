@@ -4,6 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void describe_entry(elo_topology *t, int phone) {
+    hmm usual = hmm_of(t, SILENCE, phone, SILENCE);
+    int first = usual.state[0], last = first, is_fixed = 1;
+    for (int context = 0; context < t->phones * t->phones; context++) {
+        hmm h = hmm_of(t, context / t->phones, phone, context % t->phones);
+        first = h.state[0] < first ? h.state[0] : first;
+        last = h.state[0] > last ? h.state[0] : last;
+        is_fixed &= same_hmm(h, usual);
+    }
+    t->entries[phone].first = first, t->entries[phone].limit = last + 1, t->entries[phone].is_fixed = is_fixed;
+}
+
 elo_status elo_topology_create(int32_t phones, int32_t states, const int16_t *tying, float scale, elo_isa isa,
                                elo_topology **out) {
     if (phones < 2 || phones >= MAX_PHONES || states < 2 || states >= INT16_MAX || !(scale > 0 && isfinite(scale)))
@@ -21,7 +33,8 @@ elo_status elo_topology_create(int32_t phones, int32_t states, const int16_t *ty
         free(t), free(copy);
         return ELO_NO_MEMORY;
     }
-    *t = (elo_topology){elo_kernels(isa), phones, states, first_speech, scale, memcpy(copy, tying, count * sizeof *tying)};
+    *t = (elo_topology){elo_kernels(isa), phones, states, first_speech, scale, memcpy(copy, tying, count * sizeof *tying), {{0}}};
+    for (int phone = 0; phone <= phones; phone++) describe_entry(t, phone);
     *out = t;
     return ELO_OK;
 }

@@ -15,7 +15,15 @@ struct elo_topology {
     int silence_states; /* They are the first columns. */
     float scale;
     hmm *tying;
+    /* For each phone: the range of columns that its first state can have, and whether its context matters. */
+    struct {
+        int16_t first, limit, is_fixed;
+    } entries[MAX_PHONES];
 };
+
+static inline int same_hmm(hmm a, hmm b) {
+    return a.state[0] == b.state[0] && a.state[1] == b.state[1] && a.state[2] == b.state[2];
+}
 
 /* The wildcard's column is `states`, one past the model's. */
 static inline hmm hmm_of(const elo_topology *t, int left, int phone, int right) {

@@ -16,7 +16,7 @@ from elocute.base.arrays import Floats
 GRAPH_FILE = "encoder.onnx"
 ARRAYS_FILE = "encoder.npz"
 
-_RUN_BLOCKS = 48  # Enough to keep the multipliers busy; more only spills the cache and grows the arena.
+_RUN_BLOCKS = 64  # Enough to keep the multipliers busy; more only spills the cache and grows the arena.
 
 
 @dataclass(slots=True)
@@ -67,10 +67,12 @@ class NeuralModel(AcousticModel):
 
     def score(self, streams: Sequence[NeuralStream], features: Sequence[Floats]) -> list[Floats]:
         scores = [np.empty((len(rows), self.width), np.float32) for rows in features]
-        # Streams of like length share a run, and each leaves it when its rows are done.
-        order = sorted(range(len(streams)), key=lambda i: len(features[i]))
-        for first in range(0, len(order), _RUN_BLOCKS):
-            group, done = order[first : first + _RUN_BLOCKS], 0
+        # Streams of like length share a run, and each leaves it when its rows are done. Every stream in a run
+        # has its memory copied, so a long one goes in one run with few others, and not in many with all.
+        order = sorted(range(len(streams)), key=lambda i: -len(features[i]))
+        while order:
+            size = max(_RUN_BLOCKS * self.block_frames // len(features[order[0]]), 1)
+            group, order, done = order[:size][::-1], order[size:], 0
             while group := [i for i in group if len(features[i]) > done]:
                 end = min(len(features[group[0]]), done + _RUN_BLOCKS // len(group) * self.block_frames)
                 feed = {

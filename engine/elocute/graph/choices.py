@@ -22,6 +22,7 @@ class Choice(NamedTuple):
 
 
 Slot = tuple[Choice, ...]  # The expected choice comes first.
+Side = Sound | frozenset[Sound]  # A phone of the word, or those that may lie beyond its edge.
 
 
 def sounds_of(pronunciation: Pronunciation) -> list[Sound]:
@@ -43,42 +44,53 @@ class Composer:
                 self._named |= rule.words
                 for source in rule.sources:
                     self._by_source[source].append((rule, accepted))
-        self._slot = lru_cache(16384)(self._compose_slot)
+        # A sound's rules, a bit each, are matched on each side alone: pairs recur far more than triples.
+        self._side, self._word, self._slot = map(
+            lru_cache(16384), (self._match_side, self._match_word, self._make_slot)
+        )
 
     def compose(
         self, pronunciation: Pronunciation, key: str, before: frozenset[Sound], after: frozenset[Sound]
     ) -> tuple[Slot, ...]:
         """`before` and `after` are the sounds that the neighbouring words may bring to its edges."""
-        word = key if key in self._named else None
+        word, side = key if key in self._named else None, self._side
         sounds = sounds_of(pronunciation)
-        sides: list[Sound | frozenset[Sound]] = [before, *sounds, after]
-        slots = [self._slot(before, None, sounds[0], word)]
+        sides: list[Side] = [before, *sounds, after]
+        places: list[tuple[Side, Sound | None, Side]] = [(before, None, sounds[0])]
         for left, sound, right in zip(sides, sounds, sides[2:], strict=False):
-            slots += self._slot(left, sound, right, word), self._slot(sound, None, right, word)
-        return tuple(slots)
+            places += (left, sound, right), (sound, None, right)
+        return tuple(
+            [
+                self._slot(
+                    sound, side(sound, left, True) & side(sound, right, False) & self._word(sound, word)
+                )
+                for left, sound, right in places
+            ]
+        )
 
-    def _compose_slot(
-        self,
-        left: Sound | frozenset[Sound],
-        sound: Sound | None,
-        right: Sound | frozenset[Sound],
-        word: str | None,
-    ) -> Slot:
+    def _match_side(self, sound: Sound | None, side: Side, is_left: bool) -> int:
+        neighbour = (
+            Neighbour(side, True) if isinstance(side, frozenset) else Neighbour(frozenset([side]), False)
+        )
+        contexts = (rule.left if is_left else rule.right for rule, _ in self._by_source.get(sound, ()))
         symbol = sound[0] if sound else None
-        sides = _neighbour(left), _neighbour(right)
-        expected = self.phones.ids[symbol] if symbol else EMPTY
+        return sum(
+            1 << n for n, context in enumerate(contexts) if not context or context.matches(neighbour, symbol)
+        )
+
+    def _match_word(self, sound: Sound | None, word: str | None) -> int:
+        rules = self._by_source.get(sound, ())
+        return sum(1 << n for n, (rule, _) in enumerate(rules) if not rule.words or word in rule.words)
+
+    def _make_slot(self, sound: Sound | None, matches: int) -> Slot:
+        expected = self.phones.ids[sound[0]] if sound else EMPTY
         choices = {expected: Choice(expected, 0.0, True)}
-        for rule, accepted in self._by_source.get(sound, ()):
-            if rule.matches(sides[0], symbol, sides[1], word):
-                for target in rule.targets:
-                    new = Choice(
-                        self.phones.ids[target] if target else EMPTY, -math.log(rule.probability), accepted
-                    )
-                    old = choices.setdefault(new.phone, new)
-                    if (new.accepted, old.cost) > (old.accepted, new.cost):
-                        choices[new.phone] = new
+        for number, (rule, accepted) in enumerate(self._by_source.get(sound, ())):
+            for target in rule.targets if matches >> number & 1 else ():
+                new = Choice(
+                    self.phones.ids[target] if target else EMPTY, -math.log(rule.probability), accepted
+                )
+                old = choices.setdefault(new.phone, new)
+                if (new.accepted, old.cost) > (old.accepted, new.cost):
+                    choices[new.phone] = new
         return tuple(choices.values())
-
-
-def _neighbour(side: Sound | frozenset[Sound]) -> Neighbour:
-    return Neighbour(side, True) if isinstance(side, frozenset) else Neighbour(frozenset([side]), False)

@@ -52,13 +52,6 @@ class Rule:
     words: frozenset[str]  # Empty for every word.
     probability: float
 
-    def matches(self, left: Neighbour, phone: str | None, right: Neighbour, word: str | None) -> bool:
-        return (
-            (not self.words or word in self.words)
-            and (self.left is None or self.left.matches(left, phone))
-            and (self.right is None or self.right.matches(right, phone))
-        )
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RuleSet:

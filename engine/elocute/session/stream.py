@@ -9,7 +9,7 @@ from elocute.audio.frontend import SAMPLE_RATE, SHIFT, FrontEnd, Measure
 from elocute.audio.pcm import Chunk, PcmStream
 from elocute.base.arrays import Floats
 
-STEP_FRAMES = 256  # The most that one step takes, which bounds its time and memory.
+STEP_FRAMES = 512  # The most that one step takes, which bounds its time and memory.
 
 
 class Stream:
