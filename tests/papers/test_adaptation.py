@@ -11,7 +11,6 @@ from elocute import ElocuteError, Verifier
 from elocute.acoustic.classic import ClassicModel
 from elocute.acoustic.model import monophone_tying
 from elocute.audio.frontend import FeatureConfig
-from elocute.base.events import FLAGGED
 from elocute.cli import main
 from elocute.corpus.manifest import read_manifest
 from elocute.learning.listening import Listener
@@ -139,9 +138,20 @@ def test_a_profile_does_not_learn_that_a_habitual_error_is_right(tmp_path, capsy
         for profile in (None, tmp_path / "profile.json", naive)
     )
     assert mean_of("p_wrong", after) > mean_of("p_wrong", before) - 0.1
-    assert mean_of("nlpp", after) < mean_of("nlpp", taught)
-    flagged = [sum(p.verdict in FLAGGED for p, altered in phones if altered) for phones in (before, after)]
-    assert flagged[1] >= flagged[0] > 0
+    assert "correct" not in {p.verdict for p, altered in before + after if altered}
+    # One transform moves all the Gaussians, so only the network can be taught a single phone.
+    assert model == "classic" or mean_of("nlpp", after) < mean_of("nlpp", taught) - 0.5
+
+
+@pytest.mark.parametrize("labels", [None, "marks"])
+def test_the_odds_rise_for_a_speakers_habit_and_not_for_a_good_speaker(tmp_path, labels):
+    ids, odds = Verifier.load().pack.phones.ids, []
+    for prompted in None, HABIT:
+        assert adapt(tmp_path, [readings.row(name, prompted, labels) for name in TAUGHT]) == 0
+        odds.append(Profile.load(tmp_path / "profile.json").odds)
+    good, habit = odds
+    assert np.median(good) < 1 < habit[ids["K"]]
+    assert habit.argmax() == ids["K"]
 
 
 def test_labels_sort_frames_into_classes_and_take_deleted_phones_out(tmp_path):

@@ -57,3 +57,10 @@ def test_syllables_cover_the_word_and_carry_the_lexicons_stress(verifier):
 def test_each_fault_of_a_recording_gets_its_own_warning_once(verifier, code, change):
     result = read(verifier, change(spoken.samples("long")), spoken.text("long"))
     assert [warning.code for warning in result.warnings] == ([code] if code else [])
+
+
+@pytest.mark.parametrize(("name", "omitted"), [("red-barn", 1), ("the-old", 3)])
+def test_the_phones_of_a_word_that_a_fluent_reader_leaves_out_are_wrong(verifier, name, omitted):
+    word = read(verifier, spoken.samples(name), spoken.text(name)).words[omitted]
+    assert word.verdict == "omitted"
+    assert all(phone.p_wrong > 0.7 and phone.score < 30 for phone in word.phones)
