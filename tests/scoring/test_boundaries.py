@@ -11,7 +11,7 @@ from outcomes import failures, read
     [
         ("gate", "open the ate", {2: [(0, "inserted", "G")]}),
         ("water", "The water is old", {3: [(0, "inserted", "K")]}),
-        ("walked", "We walk home", {1: [(3, "inserted", "T")]}),
+        ("bananas", "banana are cheap", {0: [(6, "inserted", "Z")]}),
     ],
 )
 def test_only_one_word_is_blamed(verifier, name, prompt, blamed):

@@ -45,9 +45,8 @@ class Composer:
                 for source in rule.sources:
                     self._by_source[source].append((rule, accepted))
         # A sound's rules, a bit each, are matched on each side alone: pairs recur far more than triples.
-        self._side, self._word, self._slot = map(
-            lru_cache(16384), (self._match_side, self._match_word, self._make_slot)
-        )
+        self._side, self._word = lru_cache(16384)(self._match_side), lru_cache(4096)(self._match_word)
+        self._slot = lru_cache(4096)(self._make_slot)
 
     def compose(
         self, pronunciation: Pronunciation, key: str, before: frozenset[Sound], after: frozenset[Sound]

@@ -65,16 +65,14 @@ def test_a_later_round_starts_from_the_network_of_its_base(corpus, tmp_path):
     assert 0 < np.abs(after - before).mean() < 0.15 * before.std()
 
 
-@pytest.mark.parametrize("sequence", [False, True])
-def test_training_learns_and_resuming_changes_nothing(corpus, aligner, tmp_path, sequence):
+@pytest.mark.parametrize("later", [False, True])
+def test_training_learns_and_resuming_changes_nothing(corpus, aligner, tmp_path, later):
     material = prepare(*corpus, [], aligner, tmp_path, 0, 0)
 
     def train(name, steps):
         torch.manual_seed(0)
         run = Run(Encoder(Shape(material.features.mel.stop, 40, 32, 2, 1, 32, 32, 16)), tmp_path / name)
-        schedule = Schedule(
-            steps, decay_steps=1, rate=5e-3, warm_up_steps=2, batch_frames=600, sequence=sequence
-        )
+        schedule = Schedule(steps, decay_steps=1, rate=5e-3, warm_up_steps=2, batch_frames=600, later=later)
         run.train(material.examples, schedule, material.phones, material.priors, {})
         return predict(run.average, material.plain)
 

@@ -19,7 +19,7 @@ _FALSE_ALARMS = {
 _FOR_INSERTIONS = 0.28  # Of what is left after the words that were lost.
 _UNSURE_SHARE = 0.015
 _UNSURE_BAND = 0.7  # Of the phone's threshold: no lower probability is unsure.
-_THRESHOLDS = (0.1, 0.95)
+_THRESHOLDS = (0.1, 0.98)
 
 
 def fit_strictness(

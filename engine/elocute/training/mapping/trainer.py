@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 _UNLABELLED_PER_SPEAKER = 40
 _SEEN_STEP = 12  # Of the unlabelled recordings that the model was trained on, one in so many is heard.
 _ENOUGH_UTTERANCES = 400  # Unless there are few speakers.
+_CLEAR_FAULT = 0.3
 _WORST_WORD = 0.3  # About what the experts give a word with one wrong phone.
 
 
@@ -64,7 +65,10 @@ def _presence_rows(trials: Sequence[Trial], mapping: Mapping) -> list[Row]:
                 2 * (min(end, b) - max(start, a)) >= min(end - start, b - a)
                 for a, b in trial.said[evidence.word]
             )
-            row = presence_row(evidence, mapping.weigh(evidence).word_row())
+            outlook = mapping.weigh(evidence)
+            if not real and len(evidence.phones) > 2 and max(outlook.faults[1::2]) < _CLEAR_FAULT:
+                continue  # The same word, from the talk around the reading.
+            row = presence_row(evidence, outlook.word_row())
             weight = 1.0 if planted or not real or trial.kind is Kind.TRUE else 0.3
             rows.append(Row(row, [real], weight, trial.utterance.speaker))
     return rows
@@ -118,7 +122,7 @@ def fit_mapping(pack: Pack, trials: Sequence[Trial], seed: int) -> None:
     draft = Mapping(
         thresholds, marks, fault, *[Perceptron.blank(GAP_INPUTS, 2)] * 6
     )  # Each gives way in turn.
-    presence = fit_rows(_presence_rows(trials, draft), (16,), seed, decay=0.5)
+    presence = fit_rows(_presence_rows(trials, draft), (32,), seed)
     kept = [
         i for i, (word, outlook) in enumerate(zip(words, outlooks, strict=True))
         if presence.logits(presence_row(word.evidence, outlook.word_row()))[0] >= 0

@@ -25,7 +25,7 @@ NO_STATE = -1
 _RATE = 16000
 _LONGEST_PIECE = 500
 _SPEECHLESS_SHARE = 0.03
-_CLEAN_SHARES = (0.15, 0.3)  # In the broad part of a run, and in its finish.
+_CLEAN_SHARE = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,7 @@ class Source:
     """Recordings of one kind."""
 
     recordings: Sequence[Recording]
-    shares: tuple[
-        float, float
-    ]  # Of the time beside other sources, in the broad part of a run and its finish.
+    share: float  # Of the training time, relative to the other sources.
     spliced: float  # The share of its examples that get edited phones.
     speeds: tuple[float, float]  # Above 1, the voice is faster and its vocal tract shorter.
 
@@ -87,31 +85,29 @@ class Examples:
         self._pieces = [_pieces(source.recordings) for source in self._sources]
         self._noises, self._cache, self._config, self._seed = noises, cache, config, seed
         self._odds = substitution_odds(phones)
-        shares = np.array([source.shares for source in self._sources]).T
+        shares = np.array([source.share for source in self._sources])
         spoken = [sum(_spoken_frames(r) for r in source.recordings) for source in self._sources]
         lengths = np.array(
             [frames / len(pieces) for frames, pieces in zip(spoken, self._pieces, strict=True)]
         )
         # How many pieces of each source a frame of training takes.
-        self._rates = shares / shares.sum(1, keepdims=True) * (1 - _SPEECHLESS_SHARE) / (lengths + 40)
+        self._rates = shares / shares.sum() * (1 - _SPEECHLESS_SHARE) / (lengths + 40)
 
-    def batch(self, step: int, frames: int, finishing: bool = False) -> Batch:
+    def batch(self, step: int, frames: int) -> Batch:
         """About `frames` frames. Each source is gone through in a shuffled order, epoch after epoch."""
         rng = np.random.default_rng([self._seed, step])
         examples = []
-        for number, rate in enumerate(self._rates[int(finishing)] * frames):
+        for number, rate in enumerate(self._rates * frames):
             pieces = self._pieces[number]
             for drawn in range(int(step * rate), int((step + 1) * rate)):
                 epoch, place = divmod(drawn, len(pieces))
                 piece = pieces[_order(len(pieces), self._seed, epoch)[place]]
-                examples.append(self._example(number, piece, _CLEAN_SHARES[finishing], rng))
+                examples.append(self._example(number, piece, rng))
         if not examples or rng.random() < _SPEECHLESS_SHARE * frames / 150:
             examples.append(Batch.hear(self._speechless(int(rng.integers(50, 250)), rng), self._config))
         return Batch.join(examples)
 
-    def _example(
-        self, number: int, piece: tuple[Recording, int, int], clean: float, rng: np.random.Generator
-    ) -> Batch:
+    def _example(self, number: int, piece: tuple[Recording, int, int], rng: np.random.Generator) -> Batch:
         source, (recording, start, end) = self._sources[number], piece
         whole = recording.speech(self._cache)
         speech = _crop(whole, start, end, rng)
@@ -127,7 +123,7 @@ class Examples:
             )
             speech = Speech.join([before, speech, after])
         samples, speed = speech.samples, 1.0
-        if rng.random() >= clean:
+        if rng.random() >= _CLEAN_SHARE:
             if rng.random() < 0.7:
                 speed = round(rng.uniform(*source.speeds) * 50) / 50
                 samples = soxr.resample(samples, round(_RATE * speed), _RATE)

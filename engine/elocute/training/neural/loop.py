@@ -4,9 +4,10 @@ import copy
 import logging
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -42,9 +43,16 @@ class Schedule:
     rate: float = 4e-4
     warm_up_steps: int = 200
     batch_frames: int = BATCH_FRAMES
-    sequence: bool = False  # The frame loss works alone until the network can align its own speech.
-    # The experts' marks are taught in the last steps only: after a few passes, it learns them by heart.
-    finish_steps: int = 1000
+    # A later round adds the sequence loss, and leaves out the experts' marks, which it would learn by heart.
+    later: bool = False
+    mean_steps: int = (
+        0  # The result is the mean of the weights over these last steps, or else a short average.
+    )
+
+    def lasting(self, steps: int) -> Self:
+        """The same shape, at another length."""
+        decay, mean = (-(-part * steps // self.steps) for part in (self.decay_steps, self.mean_steps))
+        return replace(self, steps=steps, decay_steps=decay, mean_steps=mean)
 
     def rate_at(self, step: int, parameter: str) -> float:
         """The new layers go first and faster, or their blind gradients would wreck the pretrained ones."""
@@ -77,14 +85,13 @@ class Run:
     ) -> None:
         losses, began = [], time.process_time()
         while self.step < schedule.steps:
-            finishing = self.step >= schedule.steps - schedule.finish_steps
-            batch = examples.batch(self.step, schedule.batch_frames, finishing)
+            batch = examples.batch(self.step, schedule.batch_frames)
             states, marks = predict(self.encoder, batch)
             parts = torch.stack(
-                [state_loss(states, batch.labels), mark_loss(marks, batch.labels, phones, finishing)]
+                [state_loss(states, batch.labels), mark_loss(marks, batch.labels, phones, not schedule.later)]
             )
             loss = parts.sum()
-            if schedule.sequence:
+            if schedule.later:
                 loss = _FRAME_WEIGHT * parts[0] + parts[1]
                 loss += _SEQUENCE_WEIGHT * sequence_loss(states, batch.labels, priors)
             torch.autograd.backward(loss / schedule.batch_frames)
@@ -95,7 +102,7 @@ class Run:
             self.step += 1
             losses.append(parts.detach() / len(states))
             if self.step % _AVERAGE_EVERY == 0:
-                self._update_average()
+                self._update_average(self.step - (schedule.steps - schedule.mean_steps))
             if self.step % _SAVE_EVERY == 0 or self.step == schedule.steps:
                 self._save()
                 state, mark = torch.stack(losses).mean(0).tolist()
@@ -110,9 +117,11 @@ class Run:
                     _log.info("held-out %s: %s", name, ", ".join(f"{k} {v:.3f}" for k, v in figures.items()))
 
     @torch.no_grad()
-    def _update_average(self) -> None:
+    def _update_average(self, steps_in_mean: int) -> None:
         # Early on the window is a tenth of the run, so the first weights are soon forgotten.
         weight = min(max(1 - _AVERAGE_DECAY, 10 * _AVERAGE_EVERY / self.step), 1)
+        if steps_in_mean > 0:
+            weight = min(weight, _AVERAGE_EVERY / steps_in_mean)
         for mean, parameter in zip(self.average.parameters(), self.encoder.parameters(), strict=True):
             mean.lerp_(parameter, weight)
 

@@ -26,8 +26,10 @@ from elocute.training.neural.restoration import restore
 from elocute.training.neural.sequence import Priors
 from elocute.training.neural.spoken_errors import speak_errors
 
-FIRST_ROUND = Schedule(4400, decay_steps=2200, finish_steps=4400)
-LATER_ROUND = Schedule(6000, decay_steps=3000, rate=3.5e-4, batch_frames=6000, sequence=True)
+FIRST_ROUND = Schedule(4400, decay_steps=2200)
+# Its rate never falls. Weights that settle fit the training speakers so well that a mapping fitted on those
+# does worse on new ones.
+LATER_ROUND = Schedule(3500, decay_steps=1, rate=3.5e-4, batch_frames=6000, later=True, mean_steps=2100)
 SPOKEN_SENTENCES = 600
 
 _SHORT_WORDS = 3
@@ -69,10 +71,14 @@ def train_encoder(
     aligner = Aligner(base)
     material = prepare(utterances, alignments, noises, aligner, work, seed, spoken_sentences)
     run = open_run(material, aligner.pack, work, seed)
-    schedule = LATER_ROUND if isinstance(aligner.pack.model, NeuralModel) else FIRST_ROUND
-    if steps:
-        schedule = dataclasses.replace(schedule, steps=steps, decay_steps=-(-steps // 2))
-    run.train(material.examples, schedule, material.phones, material.priors, material.checks)
+    schedule = LATER_ROUND if _is_later(aligner) else FIRST_ROUND
+    run.train(
+        material.examples,
+        schedule.lasting(steps or schedule.steps),
+        material.phones,
+        material.priors,
+        material.checks,
+    )
     export_run(run, material, output)
     return material.features
 
@@ -95,11 +101,12 @@ def prepare(
         raise ManifestError("no aligned speech is left to train on once speakers are set aside; add more")
     marked, short, read = _kinds(training)
     spoken = _spoken([r.utterance for r in training], aligner, cache, work, seed, spoken_sentences)
+    shares = (0.17, 0.75, 0.04, 0.04) if _is_later(aligner) else (0.34, 0.52, 0.06, 0.08)
     sources = [
-        Source(marked, shares=(0.17, 0.34), spliced=0.4, speeds=(0.86, 1.2)),
-        Source(read, shares=(0.75, 0.55), spliced=0.45, speeds=(0.88, 1.28)),
-        Source(short, shares=(0.04, 0.05), spliced=0.3, speeds=(0.88, 1.22)),
-        Source(spoken, shares=(0.04, 0.06), spliced=0.0, speeds=(0.7, 1.16)),
+        Source(marked, share=shares[0], spliced=0.4, speeds=(0.86, 1.2)),
+        Source(read, share=shares[1], spliced=0.45, speeds=(0.88, 1.28)),
+        Source(short, share=shares[2], spliced=0.3, speeds=(0.88, 1.22)),
+        Source(spoken, share=shares[3], spliced=0.0, speeds=(0.7, 1.16)),
     ]
     examples = Examples(sources, [cache.read(path) for path in noises], cache, features, phones, seed)
 
@@ -139,6 +146,10 @@ def open_run(material: Material, base: Pack, work: Path, seed: int) -> Run:
 def export_run(run: Run, material: Material, output: Path) -> None:
     typical = Batch.join([material.examples.batch(step, BATCH_FRAMES) for step in range(_TYPICAL_BATCHES)])
     export(run.average, typical, material.priors.state_counts, output)
+
+
+def _is_later(aligner: Aligner) -> bool:
+    return isinstance(aligner.pack.model, NeuralModel)
 
 
 def _kinds(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Recording], list[Recording]]:
