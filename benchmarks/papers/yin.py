@@ -189,7 +189,7 @@ class Trials:
         tally = Tally()
         for speaker, *values in zip(self.speakers, before, after, self.wrong, strict=True):
             tally.add("change", relative, Speaker(speaker), *values)
-        return Change(*tally.figures()["change"])
+        return Change(*tally.figures()["change"][:3])
 
 
 def _indicators(values: np.ndarray) -> np.ndarray:

@@ -25,10 +25,12 @@ class Row(NamedTuple):
     speaker: str
 
 
-def fit_rows(rows: Sequence[Row], hidden: Sequence[int], seed: int, decay: float = 0.1) -> Perceptron:
+def fit_rows(
+    rows: Sequence[Row], hidden: Sequence[int], seed: int, decay: float = 0.1, epochs: int = 12
+) -> Perceptron:
     inputs, targets, weights, speakers = zip(*rows, strict=True)
     return fit_perceptron(
-        inputs, targets, np.array(weights)[:, None], speakers, hidden, seed, decay=decay, dropout=0
+        inputs, targets, np.array(weights)[:, None], speakers, hidden, seed, epochs, decay, dropout=0
     )[0]
 
 

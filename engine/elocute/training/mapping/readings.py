@@ -25,6 +25,7 @@ _MATCH_WEIGHTS = {
     Kind.STRAY: 0.3,
     Kind.OTHER: 1.0,
     Kind.NOISE: 3.0,
+    Kind.BABBLE: 0.3,  # With more, young children would be taken for it.
 }
 # The trials hold far more real omissions than readers make.
 _OMISSION_WEIGHTS = {Kind.STRAY: 0.02, Kind.PART: 0.004, Kind.OTHER: 0.001, Kind.NOISE: 0.01}
@@ -48,7 +49,7 @@ def fit_readings(
         draft,
         omission=fit_rows(omissions, (6,), seed, decay=1.0) if omissions else draft.omission,
         sentence=fit_rows(sentences, (12,), seed, decay=1.0),
-        match=fit_rows(matches, (16,), seed),
+        match=fit_rows(matches, (32,), seed, decay=0.03, epochs=60),
     )
 
 
@@ -82,6 +83,6 @@ def _sentence_rows(trial: Trial, record: Record) -> Iterator[Row]:
 
 
 def _match_row(trial: Trial, record: Record) -> Row:
-    genuine = trial.kind not in (Kind.OTHER, Kind.NOISE)
+    genuine = trial.kind not in (Kind.OTHER, Kind.NOISE, Kind.BABBLE)
     weight = _MATCH_WEIGHTS[trial.kind] * (_SEEN_WEIGHT if trial.seen else 1)
     return Row(record.match_row(trial.hearing.speech_frames), [genuine], weight, trial.utterance.speaker)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
+import soxr
 
 from elocute.audio.files import read_speech
 from elocute.audio.frontend import SAMPLE_RATE
@@ -40,6 +41,7 @@ class Kind(Enum):
     STRAY = auto()  # The reader skips a word, or reads some again.
     OTHER = auto()
     NOISE = auto()
+    BABBLE = auto()  # A voice without words, like a cry.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,16 @@ class TrialMaker:
             scored = listener.score(np.clip(sound, -1, 1).astype(np.float32))
             hearing = listener.listen(scored, words[: rng.integers(1, 16)])
             yield Trial(Kind.NOISE, utterance, True, hearing, {}, {index: [] for index in range(len(words))})
+            yield self._babble(utterance, samples, words)
+
+    def _babble(self, utterance: Utterance, samples: Floats, words: list[PromptWord]) -> Trial:
+        """Speech backwards and at another pitch. The model has learned that the noise clips are silence."""
+        rng, listener = self._rng, self._listener
+        sound = soxr.resample(
+            samples[: 5 * SAMPLE_RATE][::-1].copy(), SAMPLE_RATE * rng.uniform(0.6, 2.2), SAMPLE_RATE
+        )
+        hearing = listener.listen(listener.score(np.clip(sound, -1, 1)), words[: rng.integers(1, 10)])
+        return Trial(Kind.BABBLE, utterance, True, hearing, {}, {})
 
     def _on_speech(
         self, utterance: Utterance, words: list[PromptWord], scored: Scored, degraded: bool, seen: bool
