@@ -11,6 +11,8 @@ from typing import Any
 
 import uvloop
 
+from elocute.audio.frontend import SAMPLE_RATE
+from elocute.audio.pcm import check_rate
 from elocute.bench.capacity import find_capacity
 from elocute.bench.clips import load_clips
 from elocute.bench.local import local_server
@@ -31,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add_model(server)  # type: ignore[arg-type]
     add("--token", default=os.environ.get("ELOCUTE_TOKEN"), help="for that server (or $ELOCUTE_TOKEN)")
     add("--encoding", choices=["msgpack", "json"], default="msgpack")
+    add("--rate", type=int, default=SAMPLE_RATE, metavar="HZ", help="of the audio sent (%(default)s)")
     load = parser.add_mutually_exclusive_group()
     load.add_argument(
         "--streams", type=count, nargs="+", default=[10], metavar="N", help="loads to time (10)"
@@ -47,7 +50,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     plot = LatencyPlot(args.plot) if args.plot else None
-    clips = load_clips(args.manifest, args.clips)
+    clips = load_clips(args.manifest, args.clips, check_rate(args.rate))
     with ExitStack() as stack:
         local = None if args.url else stack.enter_context(local_server(args.model))
         url = local.url if local else args.url
