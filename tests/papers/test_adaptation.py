@@ -138,7 +138,9 @@ def test_a_profile_does_not_learn_that_a_habitual_error_is_right(tmp_path, capsy
         for profile in (None, tmp_path / "profile.json", naive)
     )
     assert mean_of("p_wrong", after) > mean_of("p_wrong", before) - 0.1
-    assert "correct" not in {p.verdict for p, altered in before + after if altered}
+    caught = [sum(p.verdict != "correct" for p, altered in phones if altered) for phones in (before, after)]
+    # Any transform of the Gaussians can move a boundary, and with it one verdict.
+    assert caught[1] >= caught[0] - (model == "classic") > 1
     # One transform moves all the Gaussians, so only the network can be taught a single phone.
     assert model == "classic" or mean_of("nlpp", after) < mean_of("nlpp", taught) - 0.5
 

@@ -11,7 +11,7 @@ from outcomes import failures, read
     [
         ("gate", "open the ate", {2: [(0, "inserted", "G")]}),
         ("water", "The water is old", {3: [(0, "inserted", "K")]}),
-        ("bananas", "banana are cheap", {0: [(6, "inserted", "Z")]}),
+        ("dogs", "I lie big dogs", {1: [(2, "inserted", "K")]}),
     ],
 )
 def test_only_one_word_is_blamed(verifier, name, prompt, blamed):
