@@ -11,6 +11,7 @@ from elocute import ElocuteError, Verifier
 from elocute.acoustic.classic import ClassicModel
 from elocute.acoustic.model import monophone_tying
 from elocute.audio.frontend import FeatureConfig
+from elocute.base.events import FLAGGED
 from elocute.cli import main
 from elocute.corpus.manifest import read_manifest
 from elocute.learning.listening import Listener
@@ -138,9 +139,9 @@ def test_a_profile_does_not_learn_that_a_habitual_error_is_right(tmp_path, capsy
         for profile in (None, tmp_path / "profile.json", naive)
     )
     assert mean_of("p_wrong", after) > mean_of("p_wrong", before) - 0.1
-    caught = [sum(p.verdict != "correct" for p, altered in phones if altered) for phones in (before, after)]
+    flagged = [sum(p.verdict in FLAGGED for p, altered in phones if altered) for phones in (before, after)]
     # Any transform of the Gaussians can move a boundary, and with it one verdict.
-    assert caught[1] >= caught[0] - (model == "classic") > 1
+    assert flagged[1] >= flagged[0] - (model == "classic") > 1
     # One transform moves all the Gaussians, so only the network can be taught a single phone.
     assert model == "classic" or mean_of("nlpp", after) < mean_of("nlpp", taught) - 0.5
 
