@@ -28,9 +28,7 @@ class Outlook(NamedTuple):
 
     p_wrong: list[float]  # For each phone, the probability that experts call it wrong.
     shares: list[float]  # For each phone, the share of full marks that they would give.
-    faults: list[
-        float
-    ]  # For each slot, the probability that it is clearly not right. The verdict rests on it.
+    faults: list[float]  # For each slot, the probability that it is clearly not right: the verdict's basis.
 
     def word_row(self) -> Floats:
         errors, own, faults = self.p_wrong, sorted(self.shares), self.faults

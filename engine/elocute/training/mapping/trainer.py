@@ -119,9 +119,8 @@ def fit_mapping(pack: Pack, trials: Sequence[Trial], seed: int) -> None:
     log.info("mapping: fitting on %d trials", len(trials))
     thresholds = fit_nlpp_thresholds(words, len(pack.phones))
     marks, fault, outlooks = fit_slots(words, pack.phones, thresholds, seed)
-    draft = Mapping(
-        thresholds, marks, fault, *[Perceptron.blank(GAP_INPUTS, 2)] * 6
-    )  # Each gives way in turn.
+    # Each blank gives way in turn.
+    draft = Mapping(thresholds, marks, fault, *[Perceptron.blank(GAP_INPUTS, 2)] * 6)
     presence = fit_rows(_presence_rows(trials, draft), (32,), seed)
     kept = [
         i for i, (word, outlook) in enumerate(zip(words, outlooks, strict=True))

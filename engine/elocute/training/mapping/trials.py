@@ -53,7 +53,6 @@ class Trial:
     alterations: dict[int, Alteration]  # By word.
     said: Spans  # Where the prompt's words really are, as far as that is known.
     seen: bool = False  # The acoustic model was trained on this speaker.
-    non_words: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -122,7 +121,7 @@ class TrialMaker:
             numbered = [replace(word, index=index) for index, word in enumerate(prompt)]
             non_words = kind is Kind.ALTERED and rng.random() < _NON_WORD_SHARE
             hearing = (self._wordless if non_words else self._listener).listen(scored, numbered)
-            return Trial(kind, utterance, degraded, hearing, {}, said, seen, non_words)
+            return Trial(kind, utterance, degraded, hearing, {}, said, seen)
 
         for _ in range(_ALTERED_PROMPTS // 2 if degraded or seen else _ALTERED_PROMPTS):
             if changes := self._alterations(utterance, true):

@@ -45,9 +45,8 @@ class Schedule:
     batch_frames: int = BATCH_FRAMES
     # A later round adds the sequence loss, and leaves out the experts' marks, which it would learn by heart.
     later: bool = False
-    mean_steps: int = (
-        0  # The result is the mean of the weights over these last steps, or else a short average.
-    )
+    # The result is the mean of the weights over these last steps, or else a short average.
+    mean_steps: int = 0
 
     def lasting(self, steps: int) -> Self:
         """The same shape, at another length."""

@@ -136,9 +136,11 @@ def open_run(material: Material, base: Pack, work: Path, seed: int) -> Run:
     torch.manual_seed(seed)
     encoder = Encoder(Shape(material.features.mel.stop, len(material.phones)))
     checkpoint = work / "checkpoint.safetensors"
+    if checkpoint.exists():
+        return Run(encoder, checkpoint)
     if isinstance(base.model, NeuralModel):
         restore(encoder, base.model, base.folder)
-    elif not checkpoint.exists():
+    else:
         adopt(encoder, load_whisper(), torch.from_numpy(material.plain.features), material.features.mel)
     return Run(encoder, checkpoint)
 
